@@ -1,0 +1,1 @@
+"""Remote memory backends behind one Protocol. This package imports nothing from memhooks."""

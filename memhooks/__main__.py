@@ -1,0 +1,5 @@
+import sys
+
+from memhooks.cli import main
+
+sys.exit(main())

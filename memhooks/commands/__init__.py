@@ -1,0 +1,1 @@
+"""One file per subcommand. Each has `configure(parser)`, `run(args)` and `EXAMPLES`."""

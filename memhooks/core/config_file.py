@@ -1,0 +1,121 @@
+"""Reading and editing the user's config file. Hooks come here only when it has changed."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from memhooks.core import state
+from memhooks.core.config import config_path
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import decode, read_bytes, write_atomic
+from memhooks.core.locks import Lock
+
+MAX_BYTES = 1024 * 1024
+SECTIONS = ["defaults", "backends", "projects"]
+
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class ProjectTable(BaseModel):
+    """`[defaults]`, or one `[projects."ID"]`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    enabled: bool | None = None
+    backends: Names | None = None
+    banks: Names | None = None
+    sensitivities: Names | None = None
+    anchors: Literal["local", "file", "off"] | None = None
+    capture: bool | None = None
+    deadline: Annotated[float, Field(gt=0, le=60)] | None = None
+    conversation_tokens: Annotated[int, Field(ge=0)] | None = None
+
+
+class BackendTable(BaseModel):
+    """One `[backends.NAME]`. Keys beyond these belong to its adapter."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str | None = None
+    url: str | None = None
+    key_env: str | None = None
+    floor: Annotated[float, Field(ge=0, le=1)] | None = None
+    synthesis: bool | None = None
+
+
+def read(path: str) -> dict[str, Any]:
+    """The file as plain data, with `warnings` for whatever had to be left out."""
+    try:
+        document = tomllib.loads(decode(read_bytes(path, MAX_BYTES)))
+    except (OSError, MemHooksError, tomllib.TOMLDecodeError) as error:
+        # The file may have restricted sensitivities, so fail closed: allow no labelled hook file.
+        return {"defaults": {"sensitivities": []}, "warnings": [f"{path}: {error}; none of its settings apply"]}
+    problems = [_unknown(key, SECTIONS) for key in document if key not in SECTIONS]
+    config: dict[str, Any] = {"defaults": _table(ProjectTable, document.get("defaults", {}), "defaults", problems)}
+    for section, model in (("backends", BackendTable), ("projects", ProjectTable)):
+        tables = document.get(section, {})
+        if not isinstance(tables, dict):
+            problems.append(f"`{section}` must be written as [{section}.NAME] tables")
+            tables = {}
+        config[section] = {name: _table(model, table, f"{section}.{name}", problems) for name, table in tables.items()}
+    return config | {"warnings": [f"{path}: {problem}" for problem in problems]}
+
+
+@contextmanager
+def editing() -> Iterator[MutableMapping[str, Any]]:
+    """The config as a document to change in place; comments and order survive."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    path = config_path()
+    with Lock(os.path.join(state.user_dir("cache"), "config.lock")):
+        try:
+            document = tomlkit.parse(decode(read_bytes(path, MAX_BYTES)) if os.path.exists(path) else "")
+        except (TOMLKitError, MemHooksError) as error:
+            raise MemHooksError(f"{path}: {error}; mend it and run this again") from None
+        yield document
+        write_atomic(path, tomlkit.dumps(document).encode(), mode=0o600)
+
+
+def table_in(document: MutableMapping[str, Any], section: str, name: str) -> MutableMapping[str, Any]:
+    """`[section."name"]` of a document from `editing`, made if it is missing."""
+    import tomlkit
+
+    if section not in document:
+        document[section] = tomlkit.table(is_super_table=True)
+    if name not in document[section]:
+        document[section][name] = {}
+    table: MutableMapping[str, Any] = document[section][name]
+    return table
+
+
+def set_for_project(project: str, **values: Any) -> None:
+    with editing() as document:
+        table_in(document, "projects", project).update(values)
+
+
+def _table(model: type[BaseModel], table: Any, name: str, problems: list[str]) -> dict[str, Any]:
+    """The valid keys of one table. A bad key costs only itself."""
+    if not isinstance(table, dict):
+        problems.append(f"`{name}` must be a table")
+        return {}
+    try:
+        return model.model_validate(table).model_dump(mode="json", exclude_none=True)
+    except ValidationError as error:
+        bad = {str(detail["loc"][0]): detail for detail in error.errors()}
+    for key, detail in bad.items():
+        is_unknown = detail["type"] == "extra_forbidden"
+        cause = _unknown(key, list(model.model_fields)) if is_unknown else f"`{key}`: {detail['msg'].lower()}"
+        problems.append(f"[{name}] {cause}")
+    closed: dict[str, Any] = {"sensitivities": []} if "sensitivities" in bad else {}
+    return _table(model, {key: value for key, value in table.items() if key not in bad}, name, problems) | closed
+
+
+def _unknown(key: str, known: list[str]) -> str:
+    nearest = difflib.get_close_matches(key.lower(), known, n=1)
+    return f"unknown key `{key}`; " + (f"did you mean `{nearest[0]}`?" if nearest else f"known: {', '.join(known)}")

@@ -1,0 +1,122 @@
+"""Running git so that it never fetches, prompts, pages or obeys settings that change its output."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+from memhooks.core.errors import MemHooksError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from memhooks.core.repo import Repo
+
+_SETTINGS = (
+    "color.ui=never",
+    "core.quotePath=false",
+    "core.fsmonitor=false",
+    "diff.noprefix=false",
+    "diff.mnemonicPrefix=false",
+    "diff.relative=false",
+    "gc.auto=0",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "protocol.allow=never",
+)
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "",  # older git ignores GIT_NO_LAZY_FETCH; with no protocol a partial clone cannot fetch
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# A git hook that calls us exports these for its own repository.
+_FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS")
+
+
+class GitError(MemHooksError):
+    """git is missing, failed or ran out of time."""
+
+
+def run(
+    repo: Repo,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+    timeout: float | None = None,
+    env: Mapping[str, str] | None = None,
+) -> bytes:
+    """The output of one git command, run in the root. Put paths after `--`, wrapped in `literal`."""
+    with _start(repo, arguments, env) as process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except BaseException as error:
+            process.kill()
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise GitError(f"git {arguments[0]} ran out of time") from None
+            raise
+    if process.returncode not in ok:
+        raise _failure(arguments, errors)
+    return output
+
+
+def text(repo: Repo, *arguments: str, ok: tuple[int, ...] = (0,), timeout: float | None = None) -> str:
+    """As `run`, decoded so that any file name survives."""
+    return run(repo, *arguments, ok=ok, timeout=timeout).decode("utf-8", "surrogateescape")
+
+
+def records(
+    repo: Repo, *arguments: str, separator: bytes, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> Iterator[bytes]:
+    """A long output, piece by piece, so that it is never held whole."""
+    import tempfile
+
+    with tempfile.TemporaryFile() as errors, _start(repo, arguments, env, errors.fileno()) as process:
+        assert process.stdin and process.stdout
+        try:
+            with process.stdin:
+                process.stdin.write(stdin)
+            rest = b""
+            while chunk := process.stdout.read(max(1 << 16, len(rest))):
+                *whole, rest = (rest + chunk).split(separator)
+                yield from filter(None, whole)
+            if process.wait():
+                errors.seek(0)
+                raise _failure(arguments, errors.read())
+            if rest:
+                yield rest
+        finally:
+            process.kill()
+
+
+def literal(path: str) -> str:
+    """A pathspec that means this path and is never a pattern."""
+    return f":(literal){path or '.'}"
+
+
+def _start(
+    repo: Repo, arguments: tuple[str, ...], env: Mapping[str, str] | None, stderr: int = subprocess.PIPE
+) -> subprocess.Popen[bytes]:
+    command = ["git", "--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
+    inherited = {name: value for name, value in os.environ.items() if name not in _FOREIGN}
+    try:
+        return subprocess.Popen(
+            command,
+            cwd=repo.root,
+            env={**inherited, **_ENVIRONMENT, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        )
+    except OSError as error:
+        raise GitError(f"cannot run git ({error.strerror}); install it and put it on PATH") from None
+
+
+def _failure(arguments: tuple[str, ...], errors: bytes) -> GitError:
+    lines = errors.decode("utf-8", "replace").strip().splitlines()
+    cause = next((line for line in lines if line.startswith("fatal:")), lines[-1] if lines else "no message")
+    return GitError(f"git {arguments[0]} failed: {cause}")

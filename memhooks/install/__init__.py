@@ -1,0 +1,1 @@
+"""Wiring MemHooks into a runtime's settings."""

@@ -1,0 +1,1 @@
+"""The built-in backend: commit history and Markdown records."""

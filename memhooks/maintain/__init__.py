@@ -1,0 +1,1 @@
+"""Keeping hook files current: anchors, notes and merges."""

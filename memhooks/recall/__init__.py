@@ -1,0 +1,1 @@
+"""From routes and targets to a pack."""

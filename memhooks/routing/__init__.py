@@ -1,0 +1,1 @@
+"""From hook files to a Route."""

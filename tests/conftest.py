@@ -1,0 +1,33 @@
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+USER_VARIABLES = ("XDG_", "GIT_", "MEMHOOKS_", "MEM0_", "HINDSIGHT_", "HONCHO_", "OPENVIKING_", "CLAUDE", "CODEX_")
+USER_VARIABLES += ("HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A scratch HOME, so that no test sees the developer's settings or keys."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith(USER_VARIABLES)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
