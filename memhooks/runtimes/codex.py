@@ -1,0 +1,72 @@
+"""Codex. It reads through the shell alone, and its `cwd` is the directory that the command started in."""
+
+from __future__ import annotations
+
+from memhooks.core.event import Event
+from memhooks.runtimes import targets
+from memhooks.runtimes.mentions import paths_in
+from memhooks.runtimes.payload import additional_context, cwd_of, object_at, text_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memhooks.core.event import Moment, Target
+    from memhooks.runtimes.payload import Payload
+
+_MOMENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolUse": "tool",
+    "SubagentStart": "subagent",
+    "PreCompact": "before_compaction",
+    "Stop": "stop",
+}
+
+
+def read(payload: Payload) -> Event | None:
+    name, cwd = text_at(payload, "hook_event_name"), cwd_of(payload)
+    moment = _MOMENTS.get(name)
+    if not moment or payload.get("tool_target_is_remote"):
+        return None
+    if moment == "start" and payload.get("source") == "compact":
+        moment = "after_compaction"
+    prompt = text_at(payload, "prompt")
+    touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
+    if moment == "tool" and not touched:
+        return None
+    return Event(
+        moment,
+        runtime="codex",
+        name=name,
+        cwd=cwd,
+        conversation=text_at(payload, "session_id"),
+        agent=text_at(payload, "agent_id"),
+        role=text_at(payload, "agent_type"),
+        prompt=prompt,
+        targets=touched,
+        failed=_has_failed(text_at(payload, "tool_response")),
+        can_inject=moment not in ("before_compaction", "stop"),
+        closing_message=text_at(payload, "last_assistant_message"),
+    )
+
+
+def reply(event: Event, text: str) -> str:
+    return additional_context(event.name, text) if text and event.can_inject else ""
+
+
+def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
+    command = text_at(object_at(payload, "tool_input"), "command")
+    match payload.get("tool_name"):
+        case "apply_patch":
+            from memhooks.runtimes.patch import patch_targets
+
+            return patch_targets(command, cwd)
+        case "Bash":
+            from memhooks.runtimes.shell import shell_targets
+
+            return shell_targets(command, cwd)
+    return []
+
+
+def _has_failed(response: str) -> bool:
+    """Only a patch's response has a status; a shell command's is its bare output."""
+    return response.startswith("Exit code: ") and not response.startswith("Exit code: 0")
