@@ -8,6 +8,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def text_of(entry: str | dict[str, Any]) -> str:
+    """The question or name of a list entry, which is written as a string or as a mapping."""
+    return entry if isinstance(entry, str) else str(entry.get("query", entry.get("name")))
+
+
 class Item:
     """An entity, resource, tag, exclude, page, anchor or body. `value` is as written; `text` is its name or words."""
 
@@ -73,6 +78,7 @@ class Route:
         "tags",
         "target",
         "warnings",
+        "withheld",
     )
 
     def __init__(self, root: str, target: str) -> None:
@@ -80,6 +86,7 @@ class Route:
         self.target = target
         self.has_hook_file = False  # also true where every file is broken, cut off or not allowed
         self.sources: list[str] = []  # the files in force
+        self.withheld: list[str] = []  # files of a sensitivity not allowed: their `exclude` filters, but is never shown
         self.cues: list[Cue] = []  # those for the active roles
         self.omitted: list[tuple[Cue, str]] = []  # the cues left out, each with the reason
         self.entities: list[Item] = []

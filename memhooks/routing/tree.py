@@ -1,0 +1,63 @@
+"""All the hook files of a repository. Hooks never come here: it costs as much as the tree is large."""
+
+import os
+from collections.abc import Iterator
+
+from pathspec import GitIgnoreSpec
+
+from memhooks.core import git
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import decode, read_bytes
+from memhooks.core.repo import Repo
+from memhooks.routing.loading import SPELLINGS, hook_file_in
+
+_MAX_IGNORE_BYTES = 1024 * 1024
+
+
+def hook_files(repo: Repo, below: str = "") -> list[str]:
+    """The root-relative hook files in a directory and under it, parents first, less those that git ignores."""
+    folders = set(_folders_from_git(repo) if repo.git_dir else _folders_on_disk(repo, "", []))
+    inside = [folder for folder in folders if f"{folder}/".startswith(f"{below}/" if below else "")]
+    found = (hook_file_in(repo, folder) for folder in sorted(inside, key=lambda folder: folder.split("/")))
+    return list(filter(None, found))
+
+
+def _folders_from_git(repo: Repo) -> Iterator[str]:
+    patterns = [f":(glob)**/{name}" for name in SPELLINGS]
+    try:
+        listed = git.text(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *patterns)
+    except git.GitError:
+        return _folders_on_disk(repo, "", [])
+    return (name.rpartition("/")[0] for name in listed.split("\0") if name)
+
+
+def _folders_on_disk(repo: Repo, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Iterator[str]:
+    """Walk as git would: by each `.gitignore`, and not into links or other repositories."""
+    prefix = f"{folder}/" if folder else ""
+    rules = [*_ignore_rules(repo, prefix), *rules]
+    try:
+        entries = list(os.scandir(repo.absolute(folder)))
+    except OSError:
+        return
+    for entry in entries:
+        name = prefix + entry.name
+        if entry.name in SPELLINGS and not _is_ignored(name, rules):
+            yield folder
+        elif entry.is_dir(follow_symlinks=False) and entry.name != ".git":
+            if not _is_ignored(f"{name}/", rules) and not os.path.lexists(os.path.join(entry.path, ".git")):
+                yield from _folders_on_disk(repo, name, rules)
+
+
+def _ignore_rules(repo: Repo, prefix: str) -> list[tuple[str, GitIgnoreSpec]]:
+    path = repo.absolute(f"{prefix}.gitignore")
+    try:
+        lines = [] if os.path.islink(path) else decode(read_bytes(path, _MAX_IGNORE_BYTES)).split("\n")
+        return [(prefix, GitIgnoreSpec.from_lines(lines))]
+    except (OSError, ValueError, MemHooksError):
+        return []
+
+
+def _is_ignored(name: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
+    """The most local file with an opinion decides."""
+    verdicts = (spec.check_file(name.removeprefix(prefix)).include for prefix, spec in rules)
+    return next((verdict for verdict in verdicts if verdict is not None), False)
