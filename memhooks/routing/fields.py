@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -127,7 +127,7 @@ class FieldReader:
     def _repeated(self, key: str, earlier: Any, later: Any, line: int) -> Any:
         if isinstance(earlier, list | dict) and type(earlier) is type(later):
             self._warn(line, "duplicate-key", f"{quoted(key)} is written twice, and both were read", "join the two")
-            return earlier + later if isinstance(earlier, list) else earlier | later
+            return [*earlier, *later] if isinstance(earlier, list) else {**earlier, **later}
         if earlier == later:
             return later
         self._warn(line, "duplicate-key", f"{quoted(key)} is written twice with different values", "keep one")
@@ -153,4 +153,4 @@ def _respelled(key: str, text: str) -> str:
 @cache
 def _validator(table: type[Table], key: str) -> TypeAdapter[Any]:
     field = next(field for name, field in table.model_fields.items() if key == (field.alias or name))
-    return TypeAdapter(Annotated[field.annotation, None, *field.metadata])
+    return TypeAdapter(field.rebuild_annotation())

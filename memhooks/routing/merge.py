@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
     from memhooks.routing.route import Route
 
-_SCALARS = {"bank": "bank", "scope": "scope", "anchors": "anchor_mode"}  # key: attribute of Route
+# Each key of a hook file, and the attribute of Route that holds it.
+SCALARS = {"bank": "bank", "scope": "scope", "sensitivity": "sensitivity", "anchors": "anchor_mode"}
 _HINDSIGHT_LISTS = ("memory_types", "connection_types", "mental_models")
 
 
@@ -55,22 +56,31 @@ def merge(
     _add_cues(route, layers, roles)
 
 
+def option_leaves(options: dict[str, Any], prefix: str = "backends") -> dict[str, Any]:
+    """Each backend option under its dotted name, such as `backends.mem0.filters.app`."""
+    leaves: dict[str, Any] = {}
+    for key, value in options.items():
+        name = f"{prefix}.{key}"
+        leaves |= option_leaves(value, name) if isinstance(value, dict) and value else {name: value}
+    return leaves
+
+
 def _admit(
     route: Route, files: Sequence[tuple[str, dict[str, Any]]], sensitivities: Collection[str] | None
 ) -> list[_Layer]:
     """The files from the last `inherits: false` down, each held against the label that it sets or inherits."""
     allowed = None if sensitivities is None else {label.casefold() for label in sensitivities}
     layers: list[_Layer] = []
+    label = None
     for source, summary in files:
         fields = summary["fields"]
         if fields.get("inherits") is False:
             for layer in layers:
                 entries = layer.fields.get("recall_queries", []) if layer.in_force else []
                 route.omitted += [(Cue(text_of(entry), layer.source, entry), "inheritance_cut") for entry in entries]
-            layers, route.sensitivity, route.origins = [], None, {}
-        if "sensitivity" in fields:
-            route.sensitivity, route.origins["sensitivity"] = fields["sensitivity"], source
-        if allowed is None or route.sensitivity is None or route.sensitivity.casefold() in allowed:
+            layers, label = [], None
+        label = fields.get("sensitivity", label)
+        if allowed is None or label is None or label.casefold() in allowed:
             route.warnings += [f"{printable(source)}:{warning}" for warning in summary["warnings"]]
         else:
             route.withheld.append(source)
@@ -79,16 +89,16 @@ def _admit(
 
 
 def _add_settings(route: Route, layer: _Layer) -> None:
-    for key, attribute in _SCALARS.items():
+    for key, attribute in SCALARS.items():
         if layer.fields.get(key):
             setattr(route, attribute, layer.fields[key])
-            route.origins[key] = layer.source
+            route.origins[attribute] = layer.source
     inherited = route.backends.get("hindsight", {})
     options = _options(layer.fields, appended_to=inherited)
     route.backends = _overlay(route.backends, options)
-    changed = set(_leaves(options, "backends"))
+    changed = option_leaves(options)
     earlier = {name: route.origins.pop(name) for name in list(route.origins) if name.startswith("backends.")}
-    for name in _leaves(route.backends, "backends"):
+    for name in option_leaves(route.backends):
         route.origins[name] = layer.source if name in changed else earlier.get(name, layer.source)
 
 
@@ -185,11 +195,3 @@ def _deep_merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
         both_are_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
         merged[key] = _deep_merge(base[key], value) if both_are_mappings else value
     return merged
-
-
-def _leaves(options: dict[str, Any], prefix: str) -> Iterable[str]:
-    for key, value in options.items():
-        if isinstance(value, dict) and value:
-            yield from _leaves(value, f"{prefix}.{key}")
-        else:
-            yield f"{prefix}.{key}"

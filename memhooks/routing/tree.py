@@ -43,9 +43,13 @@ def _folders_on_disk(repo: Repo, folder: str, rules: list[tuple[str, GitIgnoreSp
         name = prefix + entry.name
         if entry.name in SPELLINGS and not _is_ignored(name, rules):
             yield folder
-        elif entry.is_dir(follow_symlinks=False) and entry.name != ".git":
-            if not _is_ignored(f"{name}/", rules) and not os.path.lexists(os.path.join(entry.path, ".git")):
-                yield from _folders_on_disk(repo, name, rules)
+        elif _is_own_folder(entry) and not _is_ignored(f"{name}/", rules):
+            yield from _folders_on_disk(repo, name, rules)
+
+
+def _is_own_folder(entry: os.DirEntry[str]) -> bool:
+    is_git = entry.name == ".git" or os.path.lexists(os.path.join(entry.path, ".git"))
+    return entry.is_dir(follow_symlinks=False) and not is_git
 
 
 def _ignore_rules(repo: Repo, prefix: str) -> list[tuple[str, GitIgnoreSpec]]:
