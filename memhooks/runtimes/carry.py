@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from memhooks.core.locks import Lock
+
 _MAX_ENTRIES = 200
 
 
@@ -26,6 +28,25 @@ def put(key: str, value: Any) -> None:
         if len(paths) > _MAX_ENTRIES:
             for old in sorted(paths, key=_changed_at)[: -_MAX_ENTRIES // 2]:
                 files.remove(old)
+
+
+def drop(key: str) -> None:
+    files.remove(_path(key))
+
+
+def is_news(key: str, text: str) -> bool:
+    """Whether there is a `text`, and it differs from the last one seen under `key`."""
+    if not text or get(key) == state.digest(text):
+        return False
+    put(key, state.digest(text))
+    return True
+
+
+def locked() -> Lock:
+    """Held around a `get` and a `put` that parallel hooks make."""
+    from memhooks.core.locks import Lock
+
+    return Lock(os.path.join(state.user_dir("cache"), "carried.lock"), wait=0.5)
 
 
 def _path(key: str) -> str:

@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+import os
+
 from memhooks.core.event import Event
-from memhooks.runtimes import targets
+from memhooks.runtimes import subagents, targets
 from memhooks.runtimes.mentions import paths_in
-from memhooks.runtimes.payload import additional_context, cwd_of, list_at, number_at, object_at, objects_at, text_at
+from memhooks.runtimes.payload import (
+    additional_context,
+    cwd_of,
+    list_at,
+    number_at,
+    object_at,
+    objects_at,
+    parse_object,
+    text_at,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,19 +37,24 @@ _MOMENTS: dict[str, Moment] = {
 
 def read(payload: Payload) -> Event | None:
     name, cwd = text_at(payload, "hook_event_name"), cwd_of(payload)
-    moment = _MOMENTS.get(name)
-    if not moment:
+    moment, prompt = _MOMENTS.get(name), text_at(payload, "prompt")
+    if name == "PreToolUse" and payload.get("tool_name") in ("Agent", "Task"):
+        given = object_at(payload, "tool_input")
+        subagents.announce(payload, text_at(given, "subagent_type") or "general-purpose", text_at(given, "prompt"))
+    if not moment or prompt.startswith("<task-notification>"):  # a background task's report, and not the user
         return None
+    touched: list[Target] = []
     if moment == "start" and payload.get("source") == "compact":
         moment = "after_compaction"
-    prompt = text_at(payload, "prompt")
-    if moment == "tool":
+    elif moment == "subagent":
+        prompt = subagents.claim(payload)
+    elif moment == "tool":
         calls = objects_at(payload, "tool_calls") or [payload]
-        touched = targets.merged(target for call in calls for target in _tool_targets(call, cwd))
+        touched = [target for call in calls for target in _tool_targets(call, cwd)]
         if not touched:
             return None
-    else:
-        touched = paths_in(prompt, cwd)
+        if all(target.action in ("read", "search") for target in touched) and subagents.is_task_owed(payload):
+            moment, prompt = "subagent", _task_in_transcript(payload)
     return Event(
         moment,
         runtime="claude",
@@ -48,7 +64,7 @@ def read(payload: Payload) -> Event | None:
         agent=text_at(payload, "agent_id"),
         role=text_at(payload, "agent_type"),
         prompt=prompt,
-        targets=touched,
+        targets=targets.merged([*touched, *paths_in(prompt, cwd)]),
         failed=name == "PostToolUseFailure",
         can_inject=moment not in ("before_compaction", "stop"),
         closing_message=text_at(payload, "last_assistant_message"),
@@ -78,6 +94,17 @@ def _tool_targets(call: Payload, cwd: str) -> list[Target]:
             line = text_at(given, "command")
             return shell.shell_targets(line, shell.start_of(line, ended_in=cwd))
     return []
+
+
+def _task_in_transcript(payload: Payload) -> str:
+    """A subagent's own transcript opens with its task, but is not there yet when the subagent starts."""
+    folder = text_at(payload, "transcript_path").removesuffix(".jsonl")
+    try:
+        with open(os.path.join(folder, "subagents", f"agent-{text_at(payload, 'agent_id')}.jsonl"), "rb") as file:
+            first = parse_object(file.readline(1 << 20).decode("utf-8", "replace")) or {}
+    except (OSError, ValueError):
+        return ""
+    return text_at(object_at(first, "message"), "content")
 
 
 def _patched_lines(response: Payload) -> list[Span]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memhooks.core.event import Event
-from memhooks.runtimes import targets
+from memhooks.runtimes import subagents, targets
 from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import additional_context, cwd_of, object_at, text_at
 
@@ -25,11 +25,14 @@ _MOMENTS: dict[str, Moment] = {
 def read(payload: Payload) -> Event | None:
     name, cwd = text_at(payload, "hook_event_name"), cwd_of(payload)
     moment = _MOMENTS.get(name)
+    if name == "PreToolUse" and text_at(payload, "tool_name").endswith("spawn_agent"):
+        given = object_at(payload, "tool_input")
+        subagents.announce(payload, text_at(given, "agent_type") or "default", text_at(given, "message"))
     if not moment or payload.get("tool_target_is_remote"):
         return None
     if moment == "start" and payload.get("source") == "compact":
         moment = "after_compaction"
-    prompt = text_at(payload, "prompt")
+    prompt = subagents.claim(payload) if moment == "subagent" else text_at(payload, "prompt")
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
         return None

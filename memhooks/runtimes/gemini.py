@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
+from memhooks.core import fastjson
 from memhooks.core.event import Event
-from memhooks.runtimes import targets
+from memhooks.runtimes import carry, targets
 from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import additional_context, cwd_of, list_at, number_at, object_at, text_at
 
@@ -15,38 +18,80 @@ if TYPE_CHECKING:
 _MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "BeforeAgent": "prompt",
+    "BeforeTool": "subagent",
     "AfterTool": "tool",
     "AfterAgent": "stop",
 }
+_TRANSCRIPT_TAIL_BYTES = 4 << 20
 
 
 def read(payload: Payload) -> Event | None:
-    name, cwd = text_at(payload, "hook_event_name"), cwd_of(payload)
-    moment = _MOMENTS.get(name)
-    if not moment:
+    name, cwd, conversation = text_at(payload, "hook_event_name"), cwd_of(payload), text_at(payload, "session_id")
+    moment, given = _MOMENTS.get(name), object_at(payload, "tool_input")
+    if not moment or (moment == "subagent" and payload.get("tool_name") != "invoke_agent"):
         return None
-    prompt = _without_hook_context(text_at(payload, "prompt")) if moment == "prompt" else ""
+    agent, role = _acting_agent(payload, moment)
+    prompt = ""
+    if moment == "subagent":
+        prompt = text_at(given, "prompt")
+    elif moment == "prompt":
+        prompt = _without_hook_context(text_at(payload, "prompt"))
+        if carry.is_news(f"summary {conversation}", _summary(text_at(payload, "transcript_path"))):
+            moment = "after_compaction"
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
         return None
-    failed = bool(object_at(payload, "tool_response").get("error"))
+    is_refused = bool(object_at(payload, "tool_response").get("error"))
     return Event(
         moment,
         runtime="gemini",
         name=name,
         cwd=cwd,
-        conversation=text_at(payload, "session_id"),
+        conversation=conversation,
+        agent=agent,
+        role=role,
         prompt=prompt,
         targets=touched,
-        failed=failed,
-        # Text given at the start makes a resume lose the first message, and text after a failed tool is dropped.
-        can_inject=moment in ("prompt", "tool") and not failed,
+        failed=is_refused or "\nExit Code: " in text_at(object_at(payload, "tool_response"), "llmContent")[-200:],
+        # Text given at the start makes a resume lose the first message, and text after a tool's error is dropped.
+        can_inject=moment not in ("start", "stop") and not is_refused,
         closing_message=text_at(payload, "prompt_response"),
     )
 
 
 def reply(event: Event, text: str) -> str:
-    return additional_context(event.name, text) if text and event.can_inject else ""
+    if not (text and event.can_inject):
+        return ""
+    if event.moment != "subagent":
+        return additional_context(event.name, text)
+    # A subagent has no start event, so its pack rides on its task. Gemini CLI merges this into the call's arguments.
+    output = {"hookEventName": event.name, "tool_input": {"prompt": f"{event.prompt}\n\n{text}"}}
+    return fastjson.dumps({"hookSpecificOutput": output})
+
+
+def _acting_agent(payload: Payload, moment: Moment) -> tuple[str, str]:
+    """The id and type of the subagent at work. Its calls carry no mark, but come between those of `invoke_agent`."""
+    key = f"subagent {text_at(payload, 'session_id')}"
+    if moment == "subagent":
+        agent = (text_at(payload, "timestamp"), text_at(object_at(payload, "tool_input"), "agent_name"))
+        carry.put(key, agent)
+        return agent
+    if moment != "tool" or payload.get("tool_name") == "invoke_agent":
+        carry.drop(key)
+    return carry.get(key) or ("", "")
+
+
+def _summary(transcript: str) -> str:
+    """The latest summary. PreCompress fires before every model call, so it is no sign of a compaction."""
+    if not os.path.isfile(transcript):
+        return ""
+    try:
+        with open(transcript, "rb") as file:
+            file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES, 0))
+            _, found, rest = file.read().rpartition(b'"<state_snapshot>')
+    except OSError:
+        return ""
+    return rest.partition(b"</state_snapshot>")[0].decode("utf-8", "replace") if found else ""
 
 
 def _tool_targets(payload: Payload, cwd: str) -> list[Target]:

@@ -23,16 +23,25 @@ _MOMENTS: dict[str, Moment] = {
     "post_llm_call": "stop",
 }
 _INJECTING = ("pre_llm_call", "transform_tool_result")
+# Hermes reviews a conversation in the background under the same id, and throws that turn away.
+_BACKGROUND_REVIEW = ("Review the conversation above and update ", "Review the conversation above and consider ")
+_SUMMARY = "[CONTEXT COMPACTION"
 
 
 def read(payload: Payload) -> Event | None:
     name, cwd, extra = text_at(payload, "hook_event_name"), cwd_of(payload), object_at(payload, "extra")
     moment = _MOMENTS.get(name)
-    if not moment:
+    conversation, message = text_at(payload, "session_id"), _text_in(extra, "user_message")
+    if not moment or message.startswith(_BACKGROUND_REVIEW):
         return None
-    if moment == "prompt" and extra.get("platform") == "subagent":
+    is_subagent = extra.get("platform") == "subagent"
+    if is_subagent and moment in ("start", "stop"):
+        return None
+    prompt, context = (message, _context(extra)) if moment == "prompt" else ("", None)
+    if moment == "prompt" and is_subagent:
         moment = "subagent"
-    prompt = _text_in(extra, "user_message") if name == "pre_llm_call" else ""
+    elif context and carry.is_news(f"summary {conversation}", _summary(extra)):
+        moment = "after_compaction"
     result = parse_object(text_at(extra, "result")) or {}
     touched = targets.merged(_tool_targets(payload, result, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
@@ -42,12 +51,12 @@ def read(payload: Payload) -> Event | None:
         runtime="hermes",
         name=name,
         cwd=cwd,
-        conversation=text_at(payload, "session_id"),
+        conversation=conversation,
         prompt=prompt,
         targets=touched,
         failed=extra.get("status") in ("error", "blocked") or bool(result.get("error") or result.get("exit_code")),
         can_inject=name in _INJECTING,
-        context=_context(extra) if name == "pre_llm_call" else None,
+        context=context,
         closing_message=text_at(extra, "assistant_response"),
     )
 
@@ -58,8 +67,11 @@ def reply(event: Event, text: str) -> str:
 
 def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
     given = object_at(payload, "tool_input")
-    key = f"hermes directory {text_at(payload, 'session_id')} {cwd}"
-    cwd = carry.get(key) or cwd
+    extra = object_at(payload, "extra")
+    key, call = f"cd {text_at(payload, 'session_id')} {text_at(extra, 'task_id')} {cwd}", text_at(extra, "tool_call_id")
+    # Several hooks may tell of one call, and its `cd` must count once.
+    last_call, before, after = carry.get(key) or ("", cwd, cwd)
+    cwd = before if call and call == last_call and payload.get("tool_name") == "terminal" else after
     path = text_at(result, "resolved_path") or text_at(given, "path")
     match payload.get("tool_name"):
         case "read_file":
@@ -78,16 +90,26 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
 
             walk = Walk(text_at(given, "command"), targets.resolve(text_at(given, "workdir"), cwd) or cwd)
             if walk.cwd and walk.cwd != cwd and os.path.isdir(walk.cwd):
-                carry.put(key, walk.cwd)
+                carry.put(key, (call, cwd, walk.cwd))
             return walk.targets
     return []
 
 
 def _context(extra: Payload) -> str | None:
-    messages = objects_at(extra, "conversation_history")
-    if not messages:
-        return None
-    return "\n".join(_text_in(message, "api_content") or _text_in(message, "content") for message in messages)
+    """What the model is really sent, which for a user's message is `api_content`."""
+    texts = []
+    for message in objects_at(extra, "conversation_history"):
+        text = _text_in(message, "api_content") or _text_in(message, "content")
+        texts.append(text)
+        if '"memhooks": ' in text:  # our plugin's key in a tool's JSON result
+            texts.append(text_at(parse_object(text) or {}, "memhooks"))
+    return "\n".join(texts) if texts else None
+
+
+def _summary(extra: Payload) -> str:
+    """Hermes has no event for a compaction; the sign of one is a new summary in the history."""
+    texts = (_text_in(message, "content") for message in reversed(objects_at(extra, "conversation_history")))
+    return next((text for text in texts if text.startswith(_SUMMARY)), "")
 
 
 def _text_in(fields: Payload, key: str) -> str:

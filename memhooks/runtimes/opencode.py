@@ -1,4 +1,4 @@
-"""OpenCode. It has no command hooks, so our plugin sends these payloads, named after the plugin hook that fired."""
+"""OpenCode. It has no command hooks, so our plugin sends these payloads, in the shape that Claude Code uses."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memhooks.runtimes.payload import Payload
 
 _MOMENTS: dict[str, Moment] = {
-    "session.created": "start",
+    "session.opened": "start",
     "chat.message": "prompt",
     "tool.execute.after": "tool",
     "experimental.session.compacting": "before_compaction",

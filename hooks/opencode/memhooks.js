@@ -1,0 +1,78 @@
+// Part of MemHooks: `memhooks install opencode` overwrites this file.
+// It passes OpenCode's events to `memhooks hook opencode`, and does nothing where MemHooks is not installed.
+import { execFile } from "node:child_process"
+import { homedir } from "node:os"
+import { delimiter, join } from "node:path"
+
+const TOOLS = new Set(["read", "edit", "write", "apply_patch", "grep", "glob", "bash"])
+const PATH = [process.env.PATH, join(homedir(), ".local/share/memhooks/bin")].join(delimiter)
+
+// Resolves to the text for the model, or "". It never rejects: a throw in a hook would replace the tool's result.
+function run(payload) {
+  return new Promise((resolve) => {
+    const options = { env: { ...process.env, PATH }, timeout: 10000 }
+    const child = execFile("memhooks", ["hook", "opencode"], options, (_error, stdout) => resolve(stdout))
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
+  })
+    .then((stdout) => JSON.parse(stdout).context)
+    .catch(() => "")
+}
+
+export const MemHooks = async ({ directory }) => {
+  const sessions = new Map()
+
+  function session(id) {
+    if (!sessions.has(id)) sessions.set(id, { isOpen: false, role: "", restored: "", lastWords: "" })
+    return sessions.get(id)
+  }
+
+  function ask(event, id, fields) {
+    return run({ hook_event_name: event, session_id: id, cwd: directory, agent_type: session(id).role, ...fields })
+  }
+
+  // What was restored after a compaction waits for the next message or tool result.
+  async function due(event, id, fields) {
+    const restored = session(id).restored
+    session(id).restored = ""
+    return [await restored, await ask(event, id, fields)].filter(Boolean).join("\n\n")
+  }
+
+  return {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const state = session(sessionID)
+      if (!state.isOpen && !state.role) await ask("session.opened", sessionID)
+      state.isOpen = true
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      const text = await due("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") })
+      // Parts are ordered by id, so ours extends the last one's.
+      const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}m`
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+    },
+
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      if (!TOOLS.has(tool) || typeof result?.output !== "string") return
+      const { diff, exit } = result.metadata ?? {}
+      const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit } }
+      const text = await due("tool.execute.after", sessionID, fields)
+      if (text) result.output += `\n\n${text}`
+    },
+
+    "experimental.session.compacting": async ({ sessionID }) => {
+      await ask("experimental.session.compacting", sessionID)
+    },
+
+    "experimental.text.complete": async ({ sessionID }, { text }) => {
+      session(sessionID).lastWords = text
+    },
+
+    event: async ({ event: { type, properties } }) => {
+      const id = properties?.sessionID
+      if (type === "session.created" && properties.info.parentID) session(id).role = properties.info.agent ?? "general"
+      if (type === "session.compacted") session(id).restored = ask(type, id)
+      if (type === "session.idle" && !session(id).role) {
+        await ask(type, id, { last_assistant_message: session(id).lastWords })
+      }
+      if (type === "session.deleted") sessions.delete(id)
+    },
+  }
+}

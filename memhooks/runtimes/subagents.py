@@ -1,0 +1,64 @@
+"""A subagent's task, carried from the tool call that starts it to its start event, which lacks the text.
+
+Nothing links the two but their order and the subagent's type. When several of one type start together, none is
+given a task, since the wrong one would bring it another's memories.
+"""
+
+from __future__ import annotations
+
+import time
+
+from memhooks.core.redact import scrub
+from memhooks.runtimes import carry
+from memhooks.runtimes.payload import text_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memhooks.runtimes.payload import Payload
+
+_MAX_TASK_CHARACTERS = 8000
+_SECONDS_TO_START = 120  # a call that was refused never starts
+
+
+def announce(payload: Payload, role: str, task: str) -> None:
+    key = _tasks_key(payload, role)
+    with carry.locked():
+        waiting = _waiting(key)
+        waiting[text_at(payload, "tool_use_id")] = (time.time(), scrub(task[:_MAX_TASK_CHARACTERS]))
+        carry.put(key, waiting)
+
+
+def claim(payload: Payload) -> str:
+    """The task of the subagent that is starting; if that is in doubt, it is owed from now on."""
+    key = _tasks_key(payload, text_at(payload, "agent_type"))
+    with carry.locked():
+        waiting = _waiting(key)
+        if len(waiting) > 1:
+            carry.put(key, {call: (since, "") for call, (since, _) in list(waiting.items())[1:]})
+            task = ""
+        else:
+            carry.drop(key)
+            task = "".join(task for _, task in waiting.values())
+    if not task:
+        carry.put(_owed_key(payload), True)
+    return task
+
+
+def is_task_owed(payload: Payload) -> bool:
+    """True once for a subagent that started without its task."""
+    is_owed = "agent_id" in payload and bool(carry.get(_owed_key(payload)))
+    if is_owed:
+        carry.drop(_owed_key(payload))
+    return is_owed
+
+
+def _waiting(key: str) -> dict[str, tuple[float, str]]:
+    return {call: task for call, task in (carry.get(key) or {}).items() if time.time() - task[0] < _SECONDS_TO_START}
+
+
+def _tasks_key(payload: Payload, role: str) -> str:
+    return f"tasks {text_at(payload, 'session_id')} {role}"
+
+
+def _owed_key(payload: Payload) -> str:
+    return f"owed {text_at(payload, 'session_id')} {text_at(payload, 'agent_id')}"
