@@ -1,0 +1,45 @@
+"""What each runtime's installer module provides."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from memhooks.install.parts import Part
+
+
+class Obstacle(NamedTuple):
+    cause: str  # reads on from the name of the settings file
+    fix: str
+
+
+@dataclass
+class Wiring:
+    hooks: list[Part]
+    mcp: Part
+    notes: list[str]  # what the user still has to do or know, such as a trust gate
+    inspect: Callable[[str], Iterable[Obstacle]] = lambda _: ()  # given the text of the first of `hooks`
+
+
+class Installer(Protocol):
+    TITLE: str
+
+    def user_folder(self) -> Path:
+        """Where the runtime keeps this user's settings."""
+
+    def wiring(self, root: Path | None) -> Wiring:
+        """What to put into the project at `root`, or with None into the user's settings."""
+
+
+def comments_in(text: str) -> Iterator[Obstacle]:
+    """For a runtime that reads plain JSON alone."""
+    try:
+        json.loads(text)
+    except ValueError:
+        yield Obstacle("has comments, so the runtime ignores the whole file", "take the comments out")
+
+
+def folder_from(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()

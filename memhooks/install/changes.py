@@ -1,0 +1,142 @@
+"""Working out every file's new bytes before any is written, so that one bad file leaves all of them untouched."""
+
+import contextlib
+import difflib
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from memhooks.core import files, git, state
+from memhooks.core.errors import MemHooksError
+from memhooks.core.repo import Repo
+from memhooks.install.documents.tree import DocumentError
+from memhooks.install.parts import NAME, Part
+
+_MAX_SETTINGS_BYTES = 32 << 20
+_FOLDERS_WE_MAKE = ("memhooks", "plugins", ".claude", ".codex", ".gemini", ".hermes", ".opencode")
+
+
+@dataclass
+class Change:
+    path: Path
+    before: bytes | None  # None: no file
+    after: bytes | None
+    # What `uninstall` would leave, where that is not `before`: it cannot tell the user's `"hooks": {}` from ours.
+    lossy_undo: bytes | None = None
+
+    def diff(self, name: str) -> str:
+        old, new = (files.decode(data or b"").splitlines() for data in (self.before, self.after))
+        return "\n".join(difflib.unified_diff(old, new, name, name, lineterm="", n=1))
+
+    def apply(self) -> None:
+        if self.after is None:
+            _delete(self.path)
+        else:
+            files.write_atomic(str(self.path), self.after, mode=0o777 if self.after.startswith(b"#!") else 0o666)
+        if self.lossy_undo is not None:
+            state.save(_receipt_path(self.path), (self.lossy_undo, self.before))
+        elif NAME.encode() not in (self.after or b""):
+            files.remove(_receipt_path(self.path))
+
+
+def to_install(parts: Sequence[Part], repo: Repo) -> list[Change]:
+    changes = []
+    for path, group in _by_file(parts).items():
+        before = read_settings(path, repo)
+        after = with_parts(before, group)
+        if after != before:
+            undo = _remainder(after, group)
+            had_none_of_ours = without_parts(before, group) == (before or b"")
+            is_lossy = before is not None and undo != before and had_none_of_ours
+            changes.append(Change(path, before, after, (undo or b"") if is_lossy else None))
+    return changes
+
+
+def to_uninstall(parts: Sequence[Part], repo: Repo) -> list[Change]:
+    changes = []
+    for path, group in _by_file(parts).items():
+        before = read_settings(path, repo)
+        if before is None or without_parts(before, group) == before:
+            continue
+        after = _remainder(before, group)
+        receipt = state.load(_receipt_path(path))
+        if receipt and receipt[0] == (after or b""):
+            after = receipt[1]
+        elif after is None and path.is_symlink():
+            after = without_parts(before, group)
+        changes.append(Change(path, before, after))
+    return changes
+
+
+def read_settings(path: Path, repo: Repo) -> bytes | None:
+    _refuse_cloned_link(path, repo)
+    try:
+        return files.read_bytes(str(path), _MAX_SETTINGS_BYTES)
+    except FileNotFoundError:
+        return None
+    except MemHooksError as error:
+        raise MemHooksError(f"{path}: {error}") from None
+
+
+def with_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
+    return _edited(parts[0].path, data, [part.added for part in parts])
+
+
+def without_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
+    return _edited(parts[0].path, data, [part.removed for part in parts])
+
+
+def _edited(path: Path, data: bytes | None, edits: Iterable[Callable[[str], str]]) -> bytes:
+    """The bytes after the edits, in the file's own encoding."""
+    mark, encoding = files.sniff_encoding(data or b"")
+    try:
+        text = (data or b"")[len(mark) :].decode(encoding)
+        for edit in edits:
+            text = edit(text)
+        return mark + text.encode(encoding)
+    except UnicodeError:
+        raise MemHooksError(f"{path}: cannot be edited as {encoding}; save it as UTF-8") from None
+    except DocumentError as error:
+        raise MemHooksError(f"{path}:{error.line}: {error}") from None
+
+
+def _remainder(data: bytes, parts: Sequence[Part]) -> bytes | None:
+    """None if nothing is left that is worth a file."""
+    rest = without_parts(data, parts)
+    return None if "".join(files.decode(rest).split()) in ("", "{}") else rest
+
+
+def _by_file(parts: Iterable[Part]) -> dict[Path, list[Part]]:
+    groups: dict[Path, list[Part]] = {}
+    for part in parts:
+        groups.setdefault(part.path, []).append(part)
+    return groups
+
+
+def _refuse_cloned_link(path: Path, repo: Repo) -> None:
+    """A link that the user made, say to their dotfiles, is followed. One that came with the repository is not."""
+    if not (repo.git_dir and path.is_relative_to(repo.root)) or repo.relative(str(path)) is not None:
+        return
+    name = path.relative_to(repo.root)
+    steps = {step.as_posix() for step in (name, *name.parents)}
+    if steps & set(git.text(repo, "ls-files", "-z", "--", git.literal(name.parts[0])).split("\0")):
+        raise MemHooksError(
+            f"{path}: a committed link leads out of the project, to {os.path.realpath(path)}; remove it, or use --user"
+        )
+
+
+def _delete(path: Path) -> None:
+    """Delete a file, and the runtime's folders above it if that empties them."""
+    path.unlink()
+    if path.name == "__init__.py":
+        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
+    with contextlib.suppress(OSError):  # not empty
+        for folder in takewhile(lambda folder: folder.name in _FOLDERS_WE_MAKE, path.parents):
+            folder.rmdir()
+
+
+def _receipt_path(path: Path) -> str:
+    return os.path.join(state.user_dir("cache"), "originals", state.digest(os.path.realpath(path)))

@@ -1,0 +1,33 @@
+"""Wiring Codex."""
+
+from pathlib import Path
+
+from memhooks.install import launcher
+from memhooks.install.base import Wiring, comments_in, folder_from
+from memhooks.install.parts import Hooks, TomlServer, hook_groups
+
+TITLE = "Codex"
+_MATCHERS = {
+    "SessionStart": "",
+    "UserPromptSubmit": "",
+    "PreToolUse": ".*spawn_agent",
+    "PostToolUse": "Bash|apply_patch",
+    "SubagentStart": "",
+    "PreCompact": "",
+    "Stop": "",
+}
+
+
+def user_folder() -> Path:
+    return folder_from("CODEX_HOME", Path.home() / ".codex")
+
+
+def wiring(root: Path | None) -> Wiring:
+    folder = root / ".codex" if root else user_folder()
+    steps = "trust this project, and approve them under /hooks" if root else "and approve them under /hooks"
+    return Wiring(
+        hooks=[Hooks(folder / "hooks.json", hook_groups("codex", _MATCHERS))],
+        mcp=TomlServer(folder / "config.toml", "mcp_servers", launcher.mcp_server(user=not root)),
+        notes=[f"Codex silently skips hooks until you trust them: start `codex`, {steps}."],
+        inspect=comments_in,
+    )

@@ -1,0 +1,42 @@
+"""Wiring Gemini CLI."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memhooks.install import launcher
+from memhooks.install.base import Obstacle, Wiring, folder_from
+from memhooks.install.documents import jsonc
+from memhooks.install.documents.document import Document
+from memhooks.install.parts import TIMEOUT_SECONDS, Hooks, Server, hook_groups
+
+TITLE = "Gemini CLI"
+_MATCHERS = {
+    "SessionStart": "",
+    "BeforeAgent": "",
+    "BeforeTool": "invoke_agent",
+    "AfterTool": "read_file|read_many_files|replace|write_file|run_shell_command|grep_search|glob|list_directory"
+    "|invoke_agent",
+    "AfterAgent": "",
+}
+
+
+def user_folder() -> Path:
+    return folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+
+def wiring(root: Path | None) -> Wiring:
+    settings = (root / ".gemini" if root else user_folder()) / "settings.json"
+    notes = ["Gemini CLI runs hooks only in a folder that you trust, and asks when it first starts there."]
+    if root:
+        notes.append("It reads a project's settings only when it starts in the root; --user covers subfolders too.")
+    return Wiring(
+        hooks=[Hooks(settings, hook_groups("gemini", _MATCHERS, timeout=TIMEOUT_SECONDS * 1000))],  # milliseconds
+        mcp=Server(settings, "mcpServers", launcher.mcp_server(user=not root)),
+        notes=notes,
+        inspect=_inspect,
+    )
+
+
+def _inspect(text: str) -> Iterator[Obstacle]:
+    if Document(text, jsonc.parse).get("hooksConfig", "enabled") is False:
+        yield Obstacle("turns all hooks off", "remove `hooksConfig.enabled`")

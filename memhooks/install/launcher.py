@@ -1,0 +1,69 @@
+"""How a runtime finds the `memhooks` command.
+
+A project's settings are committed, so they cannot name a path on one machine, and an agent's PATH often lacks the
+virtual environment that MemHooks lives in. So hooks also look in one fixed folder, where `install` leaves a launcher.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+MARK = "Part of MemHooks"
+_FOLDER = ".local/share/memhooks/bin"
+_SEARCH_PATH = f'PATH="$PATH:$HOME/{_FOLDER}"'
+_OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])memhooks(?:\.exe)?['"]? hook \w|memhooks_pre_llm\.py""")
+
+
+def path() -> Path:
+    return Path.home() / _FOLDER / "memhooks"
+
+
+def script() -> str:
+    return f'#!/bin/sh\n# {MARK}: `memhooks install` overwrites this file.\nexec {shlex.join(own_words())} "$@"\n'
+
+
+def own_words() -> list[str]:
+    """A command that runs this very installation from anywhere."""
+    for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
+        if program := shutil.which("memhooks", path=folder):
+            return [program]
+    return [sys.executable, "-P", "-m", "memhooks"]  # -P: never import from the project that the agent is in
+
+
+def found_by_hooks() -> str | None:
+    """The program that a hook would run."""
+    return shutil.which("memhooks") or shutil.which("memhooks", path=path().parent)
+
+
+def hook_command(runtime: str) -> str:
+    """The same shell line on every machine. Where MemHooks is missing, it is silent and blocks nothing."""
+    if os.name == "nt" and runtime != "claude":  # on Windows, only Claude Code runs hooks in a POSIX shell
+        return f"memhooks hook {runtime}"
+    return f"{_SEARCH_PATH} memhooks hook {runtime} 2>/dev/null || true"
+
+
+def is_our_hook(handler: object) -> bool:
+    """Whether a handler runs our hook, as written by any version or by hand, and runs nothing else."""
+    command = str(handler.get("command")) if isinstance(handler, dict) else ""
+    try:
+        lexer = shlex.shlex(command.removesuffix("|| true"), posix=True, punctuation_chars=";&|")
+        return bool(_OUR_HOOK.search(command)) and not {"&&", "||", ";", "|"}.intersection(lexer)
+    except ValueError:  # an unclosed quote
+        return False
+
+
+def mcp_words(user: bool) -> list[str]:
+    if user:
+        return [*own_words(), "mcp"]
+    if os.name == "nt" or (shutil.which("memhooks") and "VIRTUAL_ENV" not in os.environ):
+        return ["memhooks", "mcp"]
+    return ["sh", "-c", f"{_SEARCH_PATH} exec memhooks mcp"]
+
+
+def mcp_server(user: bool) -> dict[str, object]:
+    command, *arguments = mcp_words(user)
+    return {"command": command, "args": arguments}

@@ -1,0 +1,183 @@
+"""The kinds of thing that wiring a runtime puts on disk. Each turns a file's text into the text with or without it."""
+
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import tomlkit
+
+from memhooks.install import launcher
+from memhooks.install.documents import jsonc
+from memhooks.install.documents.document import Document, Parser
+from memhooks.install.documents.tree import DocumentError, Place, newline_of
+
+NAME = "memhooks"
+TIMEOUT_SECONDS = 10
+
+
+class Part(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+    def added(self, text: str) -> str:
+        """The text with this part as it should be; unchanged if it is so already. A missing file is empty."""
+
+    def removed(self, text: str) -> str:
+        """The text without this part, whichever version wrote it."""
+
+
+@dataclass
+class Hooks:
+    """One entry for each event, in the lists under `hooks`."""
+
+    path: Path
+    entries: Mapping[str, dict[str, Any]]
+    parse: Parser = jsonc.parse
+
+    def added(self, text: str) -> str:
+        document = Document(text, self.parse)
+        current = {
+            ("hooks", event, listed.index(entry))
+            for event, entry in self.entries.items()
+            if isinstance(listed := document.get("hooks", event), list) and entry in listed
+        }
+        self._remove(document, lambda place: place not in current)
+        for event, entry in self.entries.items():
+            if not any(place[1] == event for place in current):
+                document.add(("hooks", event), None, entry)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = Document(text, self.parse)
+        self._remove(document, lambda _: True)
+        return document.text
+
+    def _remove(self, document: Document, is_unwanted: Callable[[Place], bool]) -> None:
+        for place in reversed(list(filter(is_unwanted, _our_hooks(document.get("hooks"))))):
+            document.remove(place)
+
+
+def _our_hooks(events: Any) -> Iterator[Place]:
+    """A whole entry if it is all ours, or else our handlers in a group that is shared with another tool."""
+    for event, entries in events.items() if isinstance(events, dict) else ():
+        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+            group = entry.get("hooks") if isinstance(entry, dict) else None
+            handlers = group if isinstance(group, list) else [entry]
+            ours = [number for number, handler in enumerate(handlers) if launcher.is_our_hook(handler)]
+            if ours and len(ours) == len(handlers):
+                yield ("hooks", event, index)
+            else:
+                yield from (("hooks", event, index, "hooks", number) for number in ours)
+
+
+def hook_groups(runtime: str, matchers: Mapping[str, str], timeout: int = TIMEOUT_SECONDS) -> dict[str, dict[str, Any]]:
+    """Entries in the shape that Claude Code, Codex and Gemini CLI share. An empty matcher matches everything."""
+    handlers = [{"type": "command", "command": launcher.hook_command(runtime), "timeout": timeout}]
+    return {
+        event: {"matcher": tools, "hooks": handlers} if tools else {"hooks": handlers}
+        for event, tools in matchers.items()
+    }
+
+
+@dataclass
+class Server:
+    """Our MCP server under `section`. One that is there already stays, since the user may have tuned it."""
+
+    path: Path
+    section: str
+    server: dict[str, Any]
+    parse: Parser = jsonc.parse
+
+    def added(self, text: str) -> str:
+        document = Document(text, self.parse)
+        if document.get(self.section, NAME) is None:
+            document.add((self.section,), NAME, self.server)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = Document(text, self.parse)
+        if document.get(self.section, NAME) is not None:
+            document.remove((self.section, NAME))
+        return document.text
+
+
+@dataclass
+class TomlServer:
+    """As `Server`, in TOML."""
+
+    path: Path
+    section: str
+    server: dict[str, Any]
+
+    def added(self, text: str) -> str:
+        if self._is_in(text):
+            return text
+        table = tomlkit.dumps({self.section: {NAME: self.server}})
+        wired = text + (f"\n{table}" if text else table).replace("\n", newline_of(text))
+        self._is_in(wired)  # an inline table takes no further keys
+        return wired
+
+    def removed(self, text: str) -> str:
+        if not self._is_in(text):
+            return text
+        settings: Any = tomlkit.parse(text)
+        del settings[self.section][NAME]
+        return tomlkit.dumps(settings)
+
+    def _is_in(self, text: str) -> bool:
+        try:
+            servers = tomllib.loads(text).get(self.section)
+        except tomllib.TOMLDecodeError as error:
+            cause, _, place = str(error).partition(" (at ")
+            line = int(place[5:].partition(",")[0]) if place.startswith("line ") else text.rstrip().count("\n") + 1
+            raise DocumentError(cause, line) from None
+        return isinstance(servers, dict) and NAME in servers
+
+
+@dataclass
+class Listed:
+    """Our name in the list at `place`."""
+
+    path: Path
+    place: Place
+    parse: Parser
+
+    def added(self, text: str) -> str:
+        document = Document(text, self.parse)
+        if NAME not in self._names(document):
+            document.add(self.place, None, NAME)
+        return document.text
+
+    def removed(self, text: str) -> str:
+        document = Document(text, self.parse)
+        while NAME in (names := self._names(document)):
+            document.remove((*self.place, names.index(NAME)))
+        return document.text
+
+    def _names(self, document: Document) -> list[Any]:
+        names = document.get(*self.place)
+        return names if isinstance(names, list) else []
+
+
+@dataclass
+class OwnFile:
+    """A file that is wholly ours, known by the mark near its top."""
+
+    path: Path
+    content: str
+
+    def added(self, text: str) -> str:
+        if self.removed(text).strip():
+            raise DocumentError("MemHooks did not write this file; move it away first")
+        return self.content.replace("\n", newline_of(text))
+
+    def removed(self, text: str) -> str:
+        return "" if launcher.MARK in text[:200] else text
+
+
+def shipped(name: str) -> str:
+    """A file of the `hooks` folder, which a wheel carries inside the package."""
+    in_wheel = Path(__file__).parent / "shipped" / name
+    return (in_wheel if in_wheel.exists() else Path(__file__).parents[2] / "hooks" / name).read_text("utf-8")

@@ -1,0 +1,25 @@
+"""The installers by runtime name."""
+
+import shutil
+from pathlib import Path
+
+from memhooks.core.repo import Repo
+from memhooks.install import claude, codex, gemini, hermes, opencode
+from memhooks.install.base import Installer
+
+INSTALLERS: dict[str, Installer] = {
+    "claude": claude,
+    "hermes": hermes,
+    "codex": codex,
+    "gemini": gemini,
+    "opencode": opencode,
+}
+
+
+def found_runtimes(repo: Repo) -> list[str]:
+    """The runtimes that are on PATH, or that have settings for this user or in this project."""
+    return [
+        name
+        for name, installer in INSTALLERS.items()
+        if shutil.which(name) or installer.user_folder().is_dir() or Path(repo.root, f".{name}").is_dir()
+    ]
