@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core import state
+from memhooks.core.deadline import DEFAULT_SECONDS
 from memhooks.core.project import project_ids
 
 TYPE_CHECKING = False
@@ -30,7 +31,7 @@ class Settings:
         self.sensitivities: list[str] | None = values.get("sensitivities")  # None: all
         self.anchors: str | None = values.get("anchors")
         self.capture: bool = values.get("capture", False)
-        self.deadline: float = values.get("deadline", 2.0)
+        self.deadline: float = values.get("deadline", DEFAULT_SECONDS)
         self.conversation_tokens: int = values.get("conversation_tokens", 12_000)
 
 

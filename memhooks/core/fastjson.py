@@ -29,8 +29,10 @@ def loads(text: str) -> Any:
     return value
 
 
-def dumps(value: str | dict[str, Any]) -> str:
-    """Strings and objects of them, as ASCII, which reads the same in any locale."""
+def dumps(value: str | int | dict[str, Any]) -> str:
+    """Strings, integers and objects of them, as ASCII, which reads the same in any locale."""
     if isinstance(value, str):
         return encode_basestring_ascii(value)
+    if isinstance(value, int):
+        return str(value)
     return "{" + ", ".join(f"{dumps(key)}: {dumps(item)}" for key, item in value.items()) + "}"

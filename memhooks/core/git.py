@@ -36,6 +36,10 @@ _ENVIRONMENT = {
 }
 # A git hook that calls us exports these for its own repository.
 _FOREIGN = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS")
+# For long walks: by default git keeps whole packs mapped, which counts as hundreds of megabytes in use.
+SMALL_CACHES = {
+    "GIT_CONFIG_PARAMETERS": "'core.packedGitLimit=32m' 'core.packedGitWindowSize=2m' 'core.deltaBaseCacheLimit=24m'"
+}
 
 
 class GitError(MemHooksError):

@@ -13,10 +13,11 @@ _MAX_SYMBOLIC_REFS = 5
 class Repo:
     """One work tree. `git_dir` and `common_dir` are None outside git."""
 
-    __slots__ = ("_state_dir", "common_dir", "git_dir", "root")
+    __slots__ = ("_state_dir", "common_dir", "git_dir", "prefix", "root")
 
-    def __init__(self, root: str, git_dir: str | None = None) -> None:
+    def __init__(self, root: str, git_dir: str | None = None, prefix: str = "") -> None:
         self.root = root
+        self.prefix = prefix  # what git's own paths have in front of ours, where the root is below git's
         self.git_dir = git_dir
         self.common_dir = git_dir and os.path.normpath(os.path.join(git_dir, _first_line(git_dir, "commondir")))
         self._state_dir = ""
@@ -85,11 +86,13 @@ def find_repo(path: str) -> Repo:
     while not os.path.isdir(start) and start != os.path.dirname(start):
         start = os.path.dirname(start)
     chosen = os.environ.get("MEMHOOKS_ROOT")
-    if chosen and _contains(chosen := os.path.realpath(chosen), start):
-        return Repo(chosen, next(filter(None, map(_git_dir, _upwards(chosen))), None))
-    for folder in _upwards(start):
+    root = chosen if chosen and _contains(chosen := os.path.realpath(chosen), start) else None
+    for folder in _upwards(root or start):
         if git_dir := _git_dir(folder):
-            return Repo(folder, git_dir)
+            below = os.path.join(root or folder, "")[len(os.path.join(folder, "")) :]
+            return Repo(root or folder, git_dir, below.replace(os.sep, "/"))
+    if root:
+        return Repo(root)
     with_hook_file = [folder for folder in _upwards(start) if os.path.isfile(os.path.join(folder, HOOK_FILE))]
     return Repo(with_hook_file[-1] if with_hook_file else start)
 

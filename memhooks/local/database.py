@@ -1,0 +1,71 @@
+"""Opening our SQLite files. They are disposable: one that is damaged or from another version is thrown away."""
+
+from __future__ import annotations
+
+import os
+from _sqlite3 import connect  # the `sqlite3` package would also import datetime and collections
+
+from memhooks.core.files import remove
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from sqlite3 import Connection, Error
+else:
+    from _sqlite3 import Error
+
+__all__ = ["WORD_COLUMNS", "Error", "discard", "id_list", "is_damage", "open_existing", "open_or_create"]
+
+# Which rows hold a word is all that we ask, so no positions are kept.
+WORD_COLUMNS = """title, body, detail=column, columnsize=0,
+    tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
+"""
+_BUSY_SECONDS = 0.25
+_BUSY, _LOCKED, _READ_ONLY, _INTERRUPTED, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 9, 10, 13, 14
+
+
+def open_existing(path: str, version: int) -> Connection | None:
+    """The database, or None if there is no sound one of this version."""
+    if not os.path.exists(path):
+        return None
+    db = connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
+    try:
+        if db.execute("PRAGMA user_version").fetchone()[0] == version:
+            db.execute("PRAGMA synchronous = NORMAL")
+            return db
+    except Error as error:
+        if not is_damage(error):
+            raise
+    db.close()
+    return None
+
+
+def open_or_create(path: str, version: int, schema: str) -> Connection:
+    """The database, made anew if need be. The caller holds the writer's lock."""
+    db = open_existing(path, version)
+    if db is None:
+        discard(path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        db = connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
+        db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            f"BEGIN; {schema} PRAGMA user_version = {version}; COMMIT;"
+        )
+    return db
+
+
+def is_damage(error: Error) -> bool:
+    """Whether the file is at fault, and not the moment or the disk."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code not in (_BUSY, _LOCKED, _READ_ONLY, _INTERRUPTED, _IO_ERROR, _FULL, _CANNOT_OPEN)
+
+
+def discard(path: str) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        remove(path + suffix)
+
+
+def id_list(ids: Iterable[int]) -> str:
+    """Row ids for `IN`, written out because there can be more than SQLite allows parameters."""
+    return f"({','.join(map(str, ids))})"

@@ -1,0 +1,32 @@
+"""How the local index is doing, for `doctor` and `status`. It only reads."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from memhooks.core.repo import Repo
+from memhooks.local import database, history, records, traits
+
+_WAIT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class IndexHealth:
+    state: str  # "fresh", "behind", "missing", "damaged", or "no history" before the first commit and outside git
+    commits: int = 0
+    telling: int = 0  # commits whose message says enough for a hook to inject it
+    records: int | None = None  # None if the Markdown records have changed since they were indexed
+
+
+def index_health(repo: Repo) -> IndexHealth:
+    count = records.current_count(repo)
+    if not (head := repo.head()):
+        return IndexHealth("no history", records=count)
+    try:
+        if not (indexed := history.open_history(repo, head, _WAIT_SECONDS)):
+            return IndexHealth("missing", records=count)
+        with closing(indexed.db):
+            rows = indexed.db.execute("SELECT id FROM commits WHERE traits & ?", (traits.TELLING,))
+            telling = sum(indexed.reaches(commit) for (commit,) in rows)
+    except database.Error:
+        return IndexHealth("damaged", records=count)
+    return IndexHealth("fresh" if indexed.is_current else "behind", indexed.size, telling, count)

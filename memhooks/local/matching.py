@@ -1,0 +1,115 @@
+"""Which memories hold a query's words, and how much of the query those words are."""
+
+from __future__ import annotations
+
+from math import log
+
+from memhooks.core import words
+from memhooks.local import database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from sqlite3 import Connection
+
+_MAX_TERMS = 24
+# Rarity is judged as if there were this many more memories, or in a young project every word would look common.
+_PRIOR_MEMORIES = 50
+
+
+class Posting:
+    """The rows that hold one term. `count` is estimated where only the newest were fetched."""
+
+    __slots__ = ("anywhere", "count", "in_title")
+
+    def __init__(self, anywhere: Iterable[int] = (), in_title: Iterable[int] = (), count: float = 0) -> None:
+        self.anywhere = set(anywhere)
+        self.in_title = set(in_title)
+        self.count = count
+
+
+class WordIndex:
+    """One FTS5 table named `words`. With `most`, a term's rows are cut to the newest so many after row `oldest`."""
+
+    def __init__(self, db: Connection, size: int, newest: int, *, oldest: int = 0, most: int = -1) -> None:
+        self.size = size
+        self._db = db
+        self._newest = newest
+        self._oldest = oldest
+        self._most = most
+        self._postings: dict[str, Posting] = {}
+
+    def posting(self, term: str) -> Posting:
+        if term not in self._postings:
+            rows = self._rows(f'"{term}"', self._oldest)
+            count: float = len(rows)
+            if count == self._most:
+                count *= (self._newest - self._oldest) / (self._newest - rows[-1] + 1)
+            self._postings[term] = Posting(rows, self._rows(f'title:"{term}"', rows[-1]) if rows else (), count)
+        return self._postings[term]
+
+    def _rows(self, expression: str, oldest: int) -> list[int]:
+        """Terms hold only letters and digits, so quoting keeps them from being FTS syntax."""
+        inner = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?"
+        try:
+            query = self._db.execute(
+                f"SELECT group_concat(rowid) FROM ({inner})", (expression, oldest, self._newest, self._most)
+            )
+        except database.Error as error:
+            if "phrase" in str(error):  # a letter newer than SQLite's Unicode tables split the term
+                return []
+            raise
+        listed = query.fetchone()[0]
+        return [*map(int, listed.split(","))] if listed else []
+
+
+class Query:
+    """Terms weighed by rarity across all the indexes: 1 for a word in one memory, near 0 for one in most."""
+
+    def __init__(self, terms: Iterable[str], indexes: Sequence[WordIndex]) -> None:
+        chosen = words.unique(terms)
+        if len(chosen) > _MAX_TERMS:  # long words are the likelier to be rare
+            chosen = sorted(chosen, key=len, reverse=True)[:_MAX_TERMS]
+        size = sum(index.size for index in indexes) + _PRIOR_MEMORIES
+        counts = {term: sum(index.posting(term).count for index in indexes) for term in chosen}
+        self.weights = {
+            term: max(log(size / (count + 0.5)) / log(size / 1.5), 0.01) for term, count in counts.items() if count
+        }
+        self.unknown = [term for term, count in counts.items() if not count]
+        self.mass = sum(self.weights.values())
+
+    def masses(self, index: WordIndex, *, in_title: bool = False) -> dict[int, float]:
+        """For each row that holds any term, the weight of those that it holds."""
+        totals: dict[int, float] = {}
+        for term, weight in self.weights.items():
+            posting = index.posting(term)
+            rows = posting.in_title if in_title else posting.anywhere
+            again = {row: totals[row] + weight for row in rows.intersection(totals)}
+            totals.update(dict.fromkeys(rows, weight))
+            totals.update(again)
+        return totals
+
+    def terms_in(self, index: WordIndex, row: int) -> list[str]:
+        return [term for term in self.weights if row in index.posting(term).anywhere]
+
+    def coverage(self, mass: float, unknown_weight: float) -> float:
+        """The share of the query that a mass is, where a word that no memory holds counts `unknown_weight`."""
+        return min(mass / (self.mass + unknown_weight * len(self.unknown)), 1.0) if mass else 0.0
+
+
+class Names:
+    """Entities or tags. A row names one if it holds all of its terms."""
+
+    def __init__(self, names: Sequence[str], index: WordIndex) -> None:
+        self.by_row: dict[int, str] = {}
+        for name in names[-_MAX_TERMS:]:
+            if terms := words.terms(name):
+                # An identifier's last term is all its parts joined, which text that spells them apart lacks.
+                parts = terms[:-1] if terms[-1] == "".join(terms[:-1]) else terms
+                rows = set.intersection(*(index.posting(term).anywhere for term in parts))
+                self.by_row.update(dict.fromkeys(rows | index.posting("".join(parts)).anywhere, name))
+
+
+def best(scores: dict[int, float], count: int) -> list[int]:
+    """The rows with the highest scores; among equals, the newest."""
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:count]

@@ -1,0 +1,105 @@
+"""What a commit message is worth as a memory, and which earlier commits it speaks of."""
+
+import re
+import zlib
+from typing import NamedTuple
+
+from memhooks.core import words
+from memhooks.core.redact import scrub
+from memhooks.local import traits
+
+_MAX_CHARS = 16_000
+_MIN_TELLING_WORDS = 3
+_FILLER = frozenset(
+    """add added adding adds address addressed adjust again amend another attempt better bit branch bug bugfix bugs
+    bump change changed changes checkpoint chore ci clean cleanup cleanups code comment comments commit commits feat
+    feedback file files final finally first fix fixed fixes fixing fixup fmt format formatting hotfix improve
+    improved improvement improvements init initial issue issues last lint little main master md merge minor misc new
+    nit nits ok oops pr progress quick readme refactor refactoring remove removed rename review save small squash
+    stuff style temp test testing tests tidy tmp todo try trying tweak tweaks typo typos update updated updates
+    updating upload various version whitespace wip work working works""".split()  # noqa: SIM905
+)
+_BOILERPLATE = re.compile(
+    r"^(?:[\w-]+-(?:[bB]y|[iI]d|[oO]n|to|with):|(?:Cc|CC|Bug|Refs?|PR-URL|git-svn-id):|\(cherry picked from"
+    r"|(?:Closes|Fixes|Resolves|Updates|Refs?|See):? +(?:\S*#\d|http)|Merge (?:pull request|(?:remote-tracking )?branch"
+    r"|tag|commit|[0-9a-f]{7})|#? ?Conflicts:|#\t|This reverts commit \w+\.$|\W*Generated with |-{4,}$).*\n?",
+    re.MULTILINE,
+)
+_HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
+_REVERTS = re.compile(r"\b[Rr]everts?(?: commit)?:?\s+([0-9a-f]{7,64})\b")
+_PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b")
+_REVERTED_SUBJECT = re.compile(r'(?i)revert:? "(.+)"')
+_COMPOUND = re.compile(r"\b[A-Za-z0-9]*?(?:_|[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z])\w*", re.ASCII)
+_COSMETIC = re.compile(
+    r"\b(?:typos?|spelling|white ?space|(?:re)?indent\w*|(?:re)?format(?:ting)?|(?:code|coding) ?style|style|cosmetics?"
+    r"|lint\w*|clippy|prettier|\w+fmt|copyright|tidy\w*|nits?|comments?)\b"
+)
+_REASONS = ("because", "since ", "otherwise", "so that", "to avoid", "to prevent", "instead", "caused", "due to", "why")
+
+
+class Message(NamedTuple):
+    text: str
+    title_words: str
+    body_words: str
+    traits: int
+    prose_length: int
+    fingerprint: int  # equal for messages that say the same
+    cites: list[str]  # hashes, perhaps abbreviated
+    reverts: list[str]
+    reverts_subject: str
+
+
+def read_message(raw: str, author: str) -> Message:
+    text = scrub(raw.strip()).strip()
+    if len(text) > _MAX_CHARS:
+        text = text[:_MAX_CHARS] + " […]"
+    prose = _BOILERPLATE.sub("", text).strip()
+    title, _, body = prose.partition("\n")
+    lowered = prose.lower()
+    marks = (
+        traits.TELLING * _is_telling(lowered)
+        | traits.REASON * any(map(lowered.__contains__, _REASONS))
+        | traits.COSMETIC * bool(_COSMETIC.search(title.lower()))
+        | traits.BOT * ("[bot]" in author or author.lower().endswith((" bot", "-bot")))
+    )
+    is_revert = "evert" in text and not _PARTLY.search(text)
+    quoted = _REVERTED_SUBJECT.match(text) if is_revert else None
+    return Message(
+        text,
+        searchable(title),
+        searchable(body),
+        marks,
+        len(prose),
+        fingerprint(prose),
+        _HASH.findall(text),
+        _REVERTS.findall(text) if is_revert else [],
+        quoted[1] if quoted else "",
+    )
+
+
+def fingerprint(text: str) -> int:
+    data = " ".join(text.lower().split()).encode()
+    return zlib.crc32(data) << 31 ^ zlib.adler32(data)
+
+
+def searchable(text: str) -> str:
+    """Text in which SQLite's tokenizer finds every term that `words.terms` would."""
+    if not text.isascii():
+        return " ".join(words.terms(text))
+    return " ".join((text, *words.terms(" ".join(_COMPOUND.findall(text)))))
+
+
+def _is_telling(prose: str) -> bool:
+    """Whether anything is left once "fix", "wip" and their kind are set aside."""
+    found = set()
+    for word in words.names(prose) if prose.isascii() else words.terms(prose):
+        if (
+            len(word) > 1
+            and word not in _FILLER
+            and word not in words.STOP_WORDS
+            and not word.lstrip("v")[:1].isdigit()
+        ):
+            found.add(word)
+            if len(found) == _MIN_TELLING_WORDS:
+                return True
+    return False

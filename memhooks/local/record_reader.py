@@ -1,0 +1,103 @@
+"""Reading one Markdown record: a stored memory, a decision record or a note."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from memhooks.core.files import decode, read_bytes
+from memhooks.core.redact import scrub
+
+MAX_BYTES = 256 * 1024
+IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
+
+_FIELD_LINE = re.compile(r"^([\w -]+):[ \t]*(.*)$", re.MULTILINE)
+_HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
+_STATUS = re.compile(r"(?im)^[#*_| -]*status\b[*_:| ]*\n*[*_ -]*(.+)$")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE_LINE = re.compile(r"(?im)^[#*_| -]*date\b[*_:| ]*\n*(\d{4}-\d\d-\d\d)")
+_NOT_CURRENT = re.compile(r"(?i)\W*(super[sc]eded|deprecated|rejected|obsolete|withdrawn|reverted|replaced)")
+_LINK = re.compile(r"\[([^\]]{0,200})\]\([^)]{0,300}\)")
+_PATH = re.compile(r"(?<![\w/:.-])(?:[\w.-]{1,80}/){1,12}[\w-]{1,80}(?:\.\w{1,8})+")
+_MAX_FRONTMATTER_CHARS = 16_000
+_MAX_BRACKETS = 200
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str  # empty unless the file gives one
+    title: str
+    text: str
+    type: str
+    date: str
+    importance: float
+    status: str
+    tags: list[str]
+    paths: list[str]  # those that the record says it is about
+    mentions: list[str]  # those that its text happens to name
+    supersedes: list[str]
+
+
+def read_record(path: str) -> Record:
+    """Whatever is legible. A slip in the frontmatter never costs the memory."""
+    fields, body = _split(decode(read_bytes(path, MAX_BYTES)).strip())
+    text = scrub(body).strip()
+    heading = _HEADING.match(text)
+    title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120])
+    dated = _DATE.search(_one(fields, "date", "created", "created_at")) or _DATE_LINE.search(text[:2000])
+    date = _DATE.findall(dated[0] if dated else Path(path).name)
+    paths = [name.replace("\\", "/").removeprefix("./") for name in _many(fields, "paths", "path", "files")]
+    return Record(
+        id=_one(fields, "id"),
+        title=title,
+        text=text or _one(fields, "description"),
+        type=_one(fields, "type").lower().replace(" ", "_").replace("-", "_"),
+        date=date[0] if date else time.strftime("%Y-%m-%d", time.gmtime(Path(path).stat().st_mtime)),
+        importance=IMPORTANCE.get(_one(fields, "importance").lower(), IMPORTANCE["medium"]),
+        status=_status(fields, text),
+        tags=_many(fields, "tags", "tag"),
+        paths=[name.strip("/") for name in paths],
+        mentions=_PATH.findall(text)[:50],
+        supersedes=_many(fields, "supersedes"),
+    )
+
+
+def _split(content: str) -> tuple[dict[str, Any], str]:
+    handler = YAMLHandler()
+    try:
+        frontmatter, body = handler.split(content) if handler.detect(content) else ("", content)
+    except ValueError:
+        return {}, content
+    fields: Any = None
+    if len(frontmatter) < _MAX_FRONTMATTER_CHARS and frontmatter.count("[") + frontmatter.count("{") < _MAX_BRACKETS:
+        try:
+            # The base loader keeps every value as the text that was typed: `no` and `1.10` are tags.
+            fields = handler.load(frontmatter, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        except (yaml.YAMLError, RecursionError):
+            pass
+    if not isinstance(fields, dict):
+        fields = {key: value.strip("[]\"' ") for key, value in _FIELD_LINE.findall(frontmatter)}
+    return {str(key).strip().lower().replace("-", "_"): value for key, value in fields.items()}, body
+
+
+def _one(fields: dict[str, Any], *keys: str) -> str:
+    return next((scrub(fields[key]).strip() for key in keys if isinstance(fields.get(key), str)), "")
+
+
+def _many(fields: dict[str, Any], *keys: str) -> list[str]:
+    value: Any = next((fields[key] for key in keys if key in fields), [])
+    items = value.split(",") if isinstance(value, str) else value
+    return [scrub(item).strip() for item in items if isinstance(item, str) and item.strip()]
+
+
+def _status(fields: dict[str, Any], text: str) -> str:
+    """Empty while the record is current."""
+    if successor := _one(fields, "superseded_by"):
+        return f"superseded by {successor}"
+    stated = _STATUS.search(text[:3000])
+    status = _LINK.sub(r"\1", _one(fields, "status") or (stated[1] if stated else "")).strip("*_|. ")
+    return status[:1].lower() + status[1:120] if _NOT_CURRENT.match(status) else ""

@@ -1,0 +1,112 @@
+"""The commits that bear on a task: a prompt, and the files or lines being touched."""
+
+from __future__ import annotations
+
+import os
+from math import exp
+
+from memhooks.core import words
+from memhooks.local import ranking, relevance, traits
+from memhooks.local.blame import blames_of
+from memhooks.local.matching import Names, best
+from memhooks.local.signals import FILE_COMMITS, Evidence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memhooks.core.event import Span
+    from memhooks.local.history import History
+    from memhooks.local.matching import WordIndex
+    from memhooks.local.sources import Sources
+    from memhooks_adapters.base import Memory, Request
+
+_MAX_PATHS = 24
+_ANCHOR_COMMITS = 30
+_CONSIDERED = 60
+_NARROW_LINES = 30
+# A hook leaves out what is this much less likely than the best, in log-odds.
+_HOOK_MARGIN = 3.0
+_EVEN_ODDS = 2.0
+
+
+class TaskSearch:
+    def __init__(self, sources: Sources, history: History, index: WordIndex, request: Request) -> None:
+        self.is_complete = True  # false while a blame is still running
+        self._sources = sources
+        self._history = history
+        self._index = index
+        self._request = request
+        self._paths = dict([*request.paths.items()][:_MAX_PATHS])
+        self._query = sources.query(words.terms(request.query))
+        self.evidence = self._gather()
+
+    def memories(self) -> list[Memory]:
+        """Best first, one of each message. A reverted commit is followed by its revert, which says why."""
+        history, evidence = self._history, self.evidence
+        lengths = [end - start + 1 for spans in self._paths.values() for start, end in spans]
+        scores = ranking.scores(evidence, min(_NARROW_LINES * len(lengths) / sum(lengths), 1) if lengths else 0)
+        if self._request.unasked:
+            scores = {commit: score for commit, score in scores.items() if evidence.rows[commit][0] & traits.TELLING}
+        found: dict[int, Memory] = {}
+        floor = None
+        for commit in best(scores, _CONSIDERED):
+            if len(found) >= self._request.limit or (floor is not None and scores[commit] < floor):
+                break
+            score = round(1 / (1 + exp((_EVEN_ODDS - scores[commit]) / 2)), 3)
+            memory = history.memory(commit, score, evidence.reasons[commit][1])
+            if evidence.rows[commit][2] not in found and self._is_relevant(commit, memory):
+                found[evidence.rows[commit][2]] = memory
+                if floor is None and self._request.unasked:
+                    floor = scores[commit] - _HOOK_MARGIN
+        return [*found.values()]
+
+    def _gather(self) -> Evidence:
+        history, request = self._history, self._request
+        evidence = Evidence(history, len(self._paths))
+        touching = {path: history.touching(path, FILE_COMMITS) for path in self._paths}
+        repo = self._sources.repo
+        versions = {
+            path: history.version_of(commits) if history.is_current else self._sources.head
+            for path, commits in touching.items()
+            if commits and not os.path.isdir(repo.absolute(path))
+        }
+        blames = blames_of(repo, self._sources.head, versions, None if self._sources.patient else request.timeout)
+        self.is_complete = len(blames) == len(versions)
+        for path, spans in self._paths.items():
+            commits = touching[path]
+            if (blame := blames.get(path)) and blame.owners:
+                earlier = [c for name in blame.names if name != path for c in history.touching(name, FILE_COMMITS)]
+                commits = sorted({*commits, *earlier}, reverse=True)[:FILE_COMMITS]
+                ids = history.ids_of(blame.hashes)
+                owners = [*map([ids.get(sha, 0) for sha in blame.hashes].__getitem__, blame.owners)]
+                evidence.add_code_words(path, owners, blame.text, self._query)
+                if spans:
+                    evidence.add_lines(_label(path, spans), owners, blame.locate(repo.absolute(path), spans))
+            evidence.add_file_history(path, commits)
+        for anchor in request.anchors:
+            evidence.add_anchor(anchor, history.touching(anchor, _ANCHOR_COMMITS))
+        evidence.add_names("entity", Names(request.entities, self._index).by_row)
+        evidence.add_names("tag", Names(request.tags, self._index).by_row)
+        evidence.add_message_words(self._query, self._index)
+        evidence.add_commits_own()
+        return evidence
+
+    def _is_relevant(self, commit: int, memory: Memory) -> bool:
+        """Touching a target is reason enough. Anything else must earn its place by its words."""
+        request, signals = self._request, self.evidence.signals
+        is_anchored, is_named = commit in signals.get("anchor", ()), commit in signals["entity"]
+        if commit in self.evidence.placed or (is_anchored and not request.query):
+            return True
+        matched = self._query.terms_in(self._index, commit)
+        mass = relevance.discounted(signals["words"].get(commit, 0), self.evidence.rows[commit][1])
+        if not request.unasked:
+            is_likely = bool(matched and (self._paths or is_anchored)) and mass >= 0.5
+            return is_named or is_likely or relevance.answers(self._query, mass, len(matched))
+        backing = relevance.identifiers(request.query).union(words.terms(" ".join(memory.paths)))
+        is_backed = is_anchored or is_named or not backing.isdisjoint(matched)
+        return relevance.bears_on(self._query, mass, matched, is_backed=is_backed)
+
+
+def _label(path: str, spans: Sequence[Span]) -> str:
+    return f"{path}:" + ",".join(f"{start}-{end}" for start, end in spans[:2]) + ("…" if len(spans) > 2 else "")
