@@ -1,0 +1,72 @@
+"""Answer one event of an agent runtime: its payload on standard input, the reply on standard output.
+
+It always exits 0, because runtimes read any other status as "block the prompt".
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from memhooks.core.deadline import Deadline
+from memhooks.core.errors import MemHooksError
+from memhooks.runtimes.payload import read_payload
+from memhooks.runtimes.table import RUNTIMES, runtime_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    from collections.abc import Callable
+
+EXAMPLES = """echo '{"hook_event_name": "UserPromptSubmit", "prompt": "Why retry twice?"}' | memhooks hook claude"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("runtime", choices=RUNTIMES)
+
+
+def run(args: argparse.Namespace) -> int:
+    return serve([args.runtime])
+
+
+def serve(arguments: list[str]) -> int:
+    return never_failing(lambda deadline: _answer(arguments, deadline))
+
+
+def never_failing(work: Callable[[Deadline], None]) -> int:
+    """Do a hook's work within its deadline. Whatever goes wrong is one line on standard error, and status 0."""
+    with Deadline() as deadline:
+        try:
+            work(deadline)
+        except (Exception, KeyboardInterrupt) as error:
+            if os.environ.get("MEMHOOKS_DEBUG"):
+                sys.excepthook(type(error), error, error.__traceback__)
+            _complain(str(error) if isinstance(error, MemHooksError) else f"{type(error).__name__}: {error}")
+    return 0
+
+
+def _answer(arguments: list[str], deadline: Deadline) -> None:
+    runtime = next(filter(None, map(runtime_named, arguments)), None)
+    if runtime is None:
+        raise MemHooksError(f"hook needs a runtime, one of: {', '.join(RUNTIMES)}")
+    payload = read_payload()
+    if payload and (event := runtime.read(payload)):
+        from memhooks import lifecycle
+
+        lifecycle.handle(event, deadline, lambda text: _write(1, runtime.reply(event, text) + "\n"))
+
+
+def _complain(cause: str) -> None:
+    from memhooks.core.redact import scrub
+
+    try:
+        _write(2, f"memhooks: {scrub(cause)}\n")
+    except OSError:
+        pass
+
+
+def _write(descriptor: int, text: str) -> None:
+    """Unbuffered, so that a reply is out before the ledger records it and a closed pipe cannot fail the exit."""
+    data = text.encode("utf-8", "replace")
+    while data:
+        data = data[os.write(descriptor, data) :]

@@ -1,0 +1,60 @@
+"""One event to one reply: the whole product on one page."""
+
+from __future__ import annotations
+
+from memhooks.core.config import load_settings
+from memhooks.core.repo import find_repo
+from memhooks.recall.conversation import follow, ledger_for
+from memhooks.recall.scene import Scene
+from memhooks.routing.chain import active_roles
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from memhooks.core.deadline import Deadline
+    from memhooks.core.event import Event
+    from memhooks.core.repo import Repo
+
+
+def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> None:
+    """Keep up with one moment of a conversation, and call `deliver` at most once with what the agent should see."""
+    scenes = [scene for scene in _scenes(event) if _is_opted_in(scene, event)]
+    if not scenes:
+        return
+    # One ledger follows the agent into submodules and neighbouring repositories: that of where it stands.
+    scene, home = scenes[0], scenes[-1].repo
+    deadline.allow(scene.settings.deadline)
+    try:
+        ledger = ledger_for(home, event)
+        anchors: list[str] = []
+        text, memories = follow(scene, event, ledger, anchors, deadline.for_recall(), deliver)
+        if text or event.moment != "tool":
+            _log(home, event, deadline, text, memories)
+    except Exception as error:
+        _log(home, event, deadline, error=f"{type(error).__name__}: {error}")
+        raise
+
+
+def _scenes(event: Event) -> list[Scene]:
+    """One scene for each repository in play: the targets' first, and the working directory's last."""
+    repos = {repo.root: repo for repo in (find_repo(target.path) for target in event.targets)}
+    home = find_repo(event.cwd)
+    away = [repo for root, repo in repos.items() if root != home.root and (repo.git_dir or not home.git_dir)]
+    roles = active_roles(event.role)
+    return [Scene(repo, load_settings(repo), event.cwd, event.targets, roles) for repo in (*away, home)]
+
+
+def _is_opted_in(scene: Scene, event: Event) -> bool:
+    if scene.settings.enabled is not None:
+        return scene.settings.enabled
+    # A ledger shows that the conversation has met a hook file elsewhere in this repository.
+    return any(route.has_hook_file for route in scene.routes.values()) or ledger_for(scene.repo, event).exists
+
+
+def _log(repo: Repo, event: Event, deadline: Deadline, text: str = "", memories: int = 0, error: str = "") -> None:
+    from memhooks.core import hooklog, tidy
+    from memhooks.core.redact import scrub
+
+    hooklog.append(repo, event, deadline.started, text, memories, scrub(error))
+    tidy.tidy_daily(repo)

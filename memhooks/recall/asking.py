@@ -1,0 +1,96 @@
+"""Recall on request: no ledger, and it waits for the index, blame and slow servers."""
+
+import time
+from collections.abc import Sequence
+
+from memhooks.core.config import Settings
+from memhooks.core.errors import MemHooksError
+from memhooks.core.event import Target
+from memhooks.core.redact import scrub
+from memhooks.core.repo import Repo
+from memhooks.core.words import unique
+from memhooks.recall import briefing, pack, questions
+from memhooks.recall.fusion import fuse
+from memhooks.recall.gather import gather
+from memhooks.recall.pack import Pack
+from memhooks.recall.questions import Answer, Question
+from memhooks.recall.scene import Scene
+from memhooks.routing.route import Cue, Route
+
+_PATIENCE_SECONDS = 10.0
+_MAX_ANCHORS = 12
+
+
+def recall(
+    repo: Repo,
+    settings: Settings,
+    prompt: str = "",
+    targets: Sequence[Target] = (),
+    roles: Sequence[str] = (),
+    *,
+    cwd: str | None = None,
+    anchors: Sequence[str] = (),
+) -> Pack:
+    """The pack for a prompt and targets. `cwd` (the root by default) and `anchors` steer it if there is no target."""
+    scene = Scene(repo, settings, repo.root if targets or cwd is None else cwd, targets, roles)
+    answers = ask(scene, plan(scene, prompt, anchors))
+    fused = fuse(answers)
+    opening = briefing.Briefing()
+    for source, statement in briefing.statements(scene):
+        opening.add(source, statement)
+    opening.add_open_cues(answers, fused.answered)
+    finds = fused.finds[: pack.MAX_MEMORIES]
+    parts = [f"{pack.HEADER}\n{pack.PREAMBLE}", opening.text()]
+    text, count = pack.compose(parts, finds, fused.excluded, failures(answers), pack.MAX_BYTES)
+    return Pack(
+        status_of(answers, found=bool(count)),
+        text if count or parts[1] else "",
+        [find.memory for find in finds[:count]],
+        queries_of(answers),
+        scene.warnings() + failures(answers),
+    )
+
+
+def plan(scene: Scene, prompt: str, anchors: Sequence[str] = ()) -> list[Question]:
+    """Everything that a scene asks."""
+    prompt = scrub(prompt).strip()
+    anchors = [] if scene.paths else unique([*anchors, *scene.committed_anchors()])[:_MAX_ANCHORS]
+    paths = {path: spans for path, spans in scene.paths.items() if path}
+    task = questions.about_task(scene, prompt, paths, anchors, pack.MAX_MEMORIES)
+    for anchor in anchors:
+        scene.add_route(anchor)
+    return task + questions.from_routes(scene, prompt)
+
+
+def ask(scene: Scene, asked: Sequence[Question]) -> list[Answer]:
+    """Every backend's answer to every question."""
+    calls = [(backend, question) for question in asked for backend in scene.settings.backends]
+    deadline = time.monotonic() + scene.settings.values.get("deadline", _PATIENCE_SECONDS)
+    return gather(scene.repo, scene.settings, calls, deadline, unasked=False)
+
+
+def unanswered_cues(repo: Repo, settings: Settings, route: Route) -> list[Cue]:
+    """The route's cues that no backend can answer. Raises MemHooksError if one could not be asked."""
+    scene = Scene(repo, settings, repo.root)
+    scene.routes = {route.target: route}
+    asked = questions.from_routes(scene, "")
+    answers = ask(scene, asked)
+    if causes := failures(answers):
+        raise MemHooksError("; ".join(causes))
+    answered = fuse(answers).answered
+    return [question.cue for question in asked if question.cue and question.key not in answered]
+
+
+def failures(answers: Sequence[Answer]) -> list[str]:
+    return unique(f"could not ask {answer.backend}: {answer.error}" for answer in answers if answer.error)
+
+
+def queries_of(answers: Sequence[Answer]) -> list[str]:
+    return unique(answer.question.request.query or answer.question.why for answer in answers)
+
+
+def status_of(answers: Sequence[Answer], *, found: bool) -> str:
+    failed = sum(bool(answer.error) for answer in answers)
+    if failed:
+        return "failed" if failed == len(answers) and not found else "partial"
+    return "ok" if found else "empty"

@@ -1,0 +1,131 @@
+"""What one agent in one conversation has been given, and what it has been doing."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memhooks.core import state
+from memhooks.core.locks import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from memhooks.core.event import Event, Span
+    from memhooks.core.repo import Repo
+
+_SETTLED = float("inf")
+_PROMPTS_KEPT = 5
+_FILES_KEPT = 30
+_KEYS_KEPT = 5000
+
+
+class Ledger:
+    """Plain data on disk. Read it freely; change it only inside `with ledger:`, which locks, reloads and saves.
+
+    A key stands for anything that happens once: a memory, a request to a backend, a guidance text, a warning.
+    A hook first claims the keys that it will work on, so that hooks running side by side share the work.
+    """
+
+    def __init__(self, repo: Repo, event: Event, agent: str | None = None) -> None:
+        name = state.digest(f"{event.runtime} {event.conversation} {event.agent if agent is None else agent}")
+        self._path = repo.state("ledgers", name)
+        self._lock_path = repo.state("locks", f"ledger-{name[:2]}")
+        self._is_kept = bool(event.conversation)  # with no id, one conversation cannot be told from the next
+        self._data: dict[str, Any] = {}
+        self.exists = False
+        self._load()
+
+    def __enter__(self) -> Ledger:
+        self._lock = Lock(self._lock_path).__enter__()
+        self._load()
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
+        try:
+            if not error:
+                self.save()
+        finally:
+            self._lock.__exit__()
+
+    def save(self) -> None:
+        """Raises OSError if the disk refuses: a hook that cannot keep its ledger would repeat itself for ever."""
+        if self._is_kept and not state.save(self._path, self._data):
+            raise OSError(f"cannot write to {os.path.dirname(self._path)}")
+
+    def _load(self) -> None:
+        stored = state.load(self._path) if self._is_kept else None
+        self.exists = bool(stored)
+        self._data = stored or self._data or {"prompts": [], "files": {}, "due": [], "anchors": [], **_fresh()}
+        self.prompts: list[str] = self._data["prompts"]  # the last few that had a subject
+        self.files: dict[str, bool] = self._data["files"]  # path on disk: whether it was edited; newest last
+        self.due: list[tuple[Any, ...]] = self._data["due"]  # targets touched when nothing could be injected
+        self.anchors: list[str] = self._data["anchors"]  # those that have had their turn to steer a prompt
+        self.waiting: list[dict[str, Any]] = self._data["waiting"]  # cues' best answers that a pack had no room for
+
+    @property
+    def spent(self) -> int:
+        """Bytes injected since the conversation began or was compacted."""
+        return sum(size for _, size, _ in self._data["deliveries"])
+
+    def is_open(self, key: str) -> bool:
+        return bool(self._data["keys"].get(state.digest(key), 0) < time.time())
+
+    def claim(self, keys: Iterable[str], seconds: float) -> None:
+        """A claim lapses, so a hook that is killed loses nothing."""
+        self._mark(keys, time.time() + seconds)
+
+    def release(self, keys: Iterable[str]) -> None:
+        self._mark(keys, 0)
+
+    def settle(self, keys: Sequence[str], text: str = "") -> None:
+        """Close keys for good; `text` is what was delivered for them."""
+        self._mark(keys, _SETTLED)
+        if text:
+            proof = max(text.split("\n")[1:], key=len, default=text)[:120]
+            self._data["deliveries"].append((proof, len(text.encode()), [state.digest(key) for key in keys]))
+
+    def forget_what_is_not_in(self, context: str) -> None:
+        """Reopen whatever was delivered but is no longer in the conversation."""
+        for delivery in [delivery for delivery in self._data["deliveries"] if delivery[0] not in context]:
+            self._data["deliveries"].remove(delivery)
+            self._data["lines"].clear()
+            for key in delivery[2]:
+                self._data["keys"].pop(key, None)
+
+    def start_afresh(self) -> None:
+        """After compaction nothing that was given is there any more, but the work goes on."""
+        self._data.update(_fresh())
+        self.waiting = self._data["waiting"]
+
+    def note_prompt(self, prompt: str) -> None:
+        self.prompts[:] = [*(earlier for earlier in self.prompts if earlier != prompt), prompt][-_PROMPTS_KEPT:]
+
+    def note_file(self, path: str, *, edited: bool) -> None:
+        self.files[path] = self.files.pop(path, False) or edited
+        for oldest in [*self.files][:-_FILES_KEPT]:
+            del self.files[oldest]
+
+    def new_lines(self, key: str, spans: Sequence[Span]) -> list[Span]:
+        """The spans whose middle lies in no span of like size that was served under this key."""
+        served = self._data["lines"].get(state.digest(key), ())
+        return [
+            (start, end)
+            for start, end in spans
+            if not any(low <= (start + end) // 2 <= high and high - low <= 3 * (end - start) for low, high in served)
+        ]
+
+    def note_lines(self, key: str, spans: Sequence[Span]) -> None:
+        self._data["lines"].setdefault(state.digest(key), []).extend(spans)
+
+    def _mark(self, keys: Iterable[str], until: float) -> None:
+        marks = self._data["keys"]
+        marks.update((state.digest(key), until) for key in keys)
+        for oldest in [*marks][:-_KEYS_KEPT]:
+            del marks[oldest]
+
+
+def _fresh() -> dict[str, Any]:
+    return {"keys": {}, "lines": {}, "deliveries": [], "waiting": []}

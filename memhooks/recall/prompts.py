@@ -1,0 +1,33 @@
+"""Telling a prompt that names a subject from small talk and from "carry on"."""
+
+from __future__ import annotations
+
+from memhooks.core import words
+from memhooks.core.redact import scrub
+
+_MAX_CHARS = 4000
+_SMALL_TALK = frozenset(
+    """afternoon agreed ah alright amazing appreciate appreciated approved awesome brilliant bye cheers cool correct
+    danke day evening exactly excellent fine good goodbye gracias great ha haha hello helpful hey hi hmm job k kind lgtm
+    lol looks lot love merci morning never mind nice night nope oh ok okay oops perfect problem right sense sorry sounds
+    stop sure sweet thank thanks thx today tomorrow ty understood wait wonderful worries wow y yeah yep yes yup
+    好的 谢谢 多谢 你好 あり りが がと とう""".split()  # noqa: SIM905
+)
+_CARRYING_ON = frozenset(
+    """add ahead back carry change changes check code commit continue edit file files finish fix going help implement
+    keep know last left look next pick previous proceed recent remaining rest resume review run see start step task tell
+    test tests time try update work worked working write yesterday 继续 続け けて""".split()  # noqa: SIM905
+)
+
+
+def cleaned(prompt: str) -> str:
+    """What we keep of a prompt, and all that a backend may see of it."""
+    return scrub(prompt).strip()[:_MAX_CHARS]
+
+
+def is_small_talk(prompt: str) -> bool:
+    return _SMALL_TALK.issuperset(words.terms(prompt))
+
+
+def has_subject(prompt: str) -> bool:
+    return bool(set(words.terms(prompt)) - _SMALL_TALK - _CARRYING_ON)

@@ -1,0 +1,64 @@
+"""Where an agent is working: the paths in play and the route of each."""
+
+from __future__ import annotations
+
+import os
+
+from memhooks.routing.chain import route_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from memhooks.core.config import Settings
+    from memhooks.core.event import Span, Target
+    from memhooks.core.repo import Repo
+    from memhooks.routing.route import Route
+
+# An edit bears on the lines around it, as a diff shows them.
+_CONTEXT_LINES = 3
+
+
+class Scene:
+    """Paths are root-relative; targets outside the repository are left out."""
+
+    def __init__(
+        self, repo: Repo, settings: Settings, cwd: str, targets: Iterable[Target] = (), roles: Sequence[str] = ()
+    ) -> None:
+        self.repo = repo
+        self.settings = settings
+        self.roles = roles
+        self.paths: dict[str, list[Span]] = {}
+        self.routes: dict[str, Route] = {}
+        for target in targets:
+            if (path := repo.relative(target.path)) is not None:
+                margin = _CONTEXT_LINES if target.action == "edit" else 0
+                spans = [(max(start - margin, 1), end + margin) for start, end in target.spans]
+                self.paths.setdefault(path, []).extend(spans)
+        here = repo.relative(cwd)
+        # A target below the working directory has that directory's chain in its own, with its cut-offs applied.
+        if here is not None and not any(is_within(path, here) for path in self.paths):
+            self.add_route(here)
+        for path in self.paths:
+            self.add_route(path)
+
+    def add_route(self, path: str) -> None:
+        if path not in self.routes:
+            allowed = self.settings.sensitivities
+            self.routes[path] = route_for(self.repo, path, roles=self.roles, sensitivities=allowed)
+
+    def files(self) -> dict[str, list[Span]]:
+        """The paths that are not directories."""
+        return {path: spans for path, spans in self.paths.items() if not os.path.isdir(self.repo.absolute(path))}
+
+    def committed_anchors(self) -> list[str]:
+        """The anchors that the hook files in play list, most local first."""
+        return [item.text for route in self.routes.values() for item in reversed(route.anchors)]
+
+    def warnings(self) -> list[str]:
+        found = [warning for route in self.routes.values() for warning in route.warnings]
+        return list(dict.fromkeys([*self.settings.warnings, *found]))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
