@@ -1,0 +1,1 @@
+"""An example service with a scripted history, and the demo that plays an agent in it."""

@@ -1,0 +1,76 @@
+"""Build the example repository: `python -m examples.history DIRECTORY`.
+
+`checkout/` holds the files as they end up. Each step names the files that it commits, and how they differed then.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+FILES = Path(__file__).parent / "checkout"
+CHARGE = "billing/charge.py"
+
+WITHOUT_KEY = ('{"Idempotency-Key": order.id}', "{}")
+ONE_ATTEMPT = ("ATTEMPTS = 2", "ATTEMPTS = 1")
+SIX_ATTEMPTS = ("ATTEMPTS = 2", "ATTEMPTS = 6")
+
+STEPS: list[tuple[str, str, dict[str, list[tuple[str, str]]]]] = [
+    ("2025-01-06", "Initial commit", {CHARGE: [WITHOUT_KEY, ONE_ATTEMPT], "auth/tokens.py": [("= 30", "= 0")]}),
+    ("2025-01-20", "Add a record", {"docs/adr/0001-integer-cents.md": []}),
+    (
+        "2025-02-03",
+        "Retry a charge once when the gateway times out\n\n"
+        "Two attempts fit inside the 10 s that the storefront waits for us.",
+        {CHARGE: [WITHOUT_KEY]},
+    ),
+    (
+        "2025-03-11",
+        "Postmortem: 212 customers billed twice in the March outage\n\n"
+        "The acquirer had accepted payments whose replies were lost, and we sent them again.\n"
+        "Anything resent must carry the same Idempotency-Key as the first try.",
+        {"docs/runbook.md": []},
+    ),
+    ("2025-03-12", "Send the order id as the Idempotency-Key", {CHARGE: []}),
+    (
+        "2025-04-02",
+        "Tolerate 30 s of clock skew when a token expires\n\nKiosk clocks drift, which logged people out mid-order.",
+        {"auth/tokens.py": []},
+    ),
+    ("2025-05-05", "Raise charge attempts to six", {CHARGE: [SIX_ATTEMPTS]}),
+    (
+        "2025-05-07",
+        'Revert "Raise charge attempts to six"\n\nThis reverts commit {previous}.\n\n'
+        "The gateway locks a merchant out for 15 minutes after three quick retries of one charge.",
+        {CHARGE: []},
+    ),
+    ("2025-06-01", "wip", {"MEMHOOKS.md": [], "billing/MEMHOOKS.md": [], "auth/MEMHOOKS.md": []}),
+]
+
+
+def build(root: Path) -> None:
+    root.mkdir(parents=True)
+    _git(root, "", "init", "--quiet")
+    previous = ""
+    for date, message, files in STEPS:
+        for name, differences in files.items():
+            text = (FILES / name).read_text(encoding="utf-8")
+            for final, earlier in differences:
+                text = text.replace(final, earlier)
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text, encoding="utf-8")
+        _git(root, date, "add", "--all")
+        _git(root, date, "commit", "--quiet", "--message", message.format(previous=previous))
+        previous = _git(root, date, "rev-parse", "HEAD")
+
+
+def _git(root: Path, date: str, *arguments: str) -> str:
+    env = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull}
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": "Example", f"GIT_{role}_EMAIL": "example@example.invalid"}
+        env[f"GIT_{role}_DATE"] = f"{date}T12:00:00Z" if date else ""
+    return subprocess.check_output(["git", *arguments], cwd=root, env=env, text=True).strip()
+
+
+if __name__ == "__main__":
+    build(Path(sys.argv[1]))
