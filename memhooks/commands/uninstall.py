@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     here, other = installer.wiring(Path(repo.root)), installer.wiring(None)
     if args.user:
         here, other = other, here
-    has_server = NAME.encode() in (changes.read_settings(here.mcp.path, repo) or b"")
+    has_server = NAME in changes.settings_text(here.mcp.path, repo)
     planned = changes.to_uninstall([*here.hooks, *([here.mcp] if has_server else [])], repo)
     report.carry_out(planned, dry_run=args.dry_run)
     if not planned:

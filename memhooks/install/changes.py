@@ -38,18 +38,18 @@ class Change:
             files.write_atomic(str(self.path), self.after, mode=0o777 if self.after.startswith(b"#!") else 0o666)
         if self.lossy_undo is not None:
             state.save(_receipt_path(self.path), (self.lossy_undo, self.before))
-        elif NAME.encode() not in (self.after or b""):
+        elif NAME not in files.decode(self.after or b""):
             files.remove(_receipt_path(self.path))
 
 
 def to_install(parts: Sequence[Part], repo: Repo) -> list[Change]:
     changes = []
     for path, group in _by_file(parts).items():
-        before = read_settings(path, repo)
-        after = with_parts(before, group)
+        before = _read(path, repo)
+        after = _with_parts(before, group)
         if after != before:
             undo = _remainder(after, group)
-            had_none_of_ours = without_parts(before, group) == (before or b"")
+            had_none_of_ours = _without_parts(before, group) == (before or b"")
             is_lossy = before is not None and undo != before and had_none_of_ours
             changes.append(Change(path, before, after, (undo or b"") if is_lossy else None))
     return changes
@@ -58,20 +58,20 @@ def to_install(parts: Sequence[Part], repo: Repo) -> list[Change]:
 def to_uninstall(parts: Sequence[Part], repo: Repo) -> list[Change]:
     changes = []
     for path, group in _by_file(parts).items():
-        before = read_settings(path, repo)
-        if before is None or without_parts(before, group) == before:
+        before = _read(path, repo)
+        if before is None or _without_parts(before, group) == before:
             continue
         after = _remainder(before, group)
         receipt = state.load(_receipt_path(path))
         if receipt and receipt[0] == (after or b""):
             after = receipt[1]
         elif after is None and path.is_symlink():
-            after = without_parts(before, group)
+            after = _without_parts(before, group)
         changes.append(Change(path, before, after))
     return changes
 
 
-def read_settings(path: Path, repo: Repo) -> bytes | None:
+def _read(path: Path, repo: Repo) -> bytes | None:
     _refuse_cloned_link(path, repo)
     try:
         return files.read_bytes(str(path), _MAX_SETTINGS_BYTES)
@@ -81,11 +81,15 @@ def read_settings(path: Path, repo: Repo) -> bytes | None:
         raise MemHooksError(f"{path}: {error}") from None
 
 
-def with_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
+def settings_text(path: Path, repo: Repo) -> str:
+    return files.decode(_read(path, repo) or b"")
+
+
+def _with_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
     return _edited(parts[0].path, data, [part.added for part in parts])
 
 
-def without_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
+def _without_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
     return _edited(parts[0].path, data, [part.removed for part in parts])
 
 
@@ -105,7 +109,7 @@ def _edited(path: Path, data: bytes | None, edits: Iterable[Callable[[str], str]
 
 def _remainder(data: bytes, parts: Sequence[Part]) -> bytes | None:
     """None if nothing is left that is worth a file."""
-    rest = without_parts(data, parts)
+    rest = _without_parts(data, parts)
     return None if "".join(files.decode(rest).split()) in ("", "{}") else rest
 
 

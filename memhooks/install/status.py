@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from memhooks.core import files
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
@@ -30,8 +29,7 @@ def is_present(wiring: Wiring, repo: Repo) -> bool:
 def obstacles(wiring: Wiring, repo: Repo) -> Iterator[Obstacle]:
     """What in the settings, once they are wired, stops the hooks from running."""
     path = wiring.hooks[0].path
-    text = files.decode(changes.read_settings(path, repo) or b"")
-    for cause, fix in wiring.inspect(text):
+    for cause, fix in wiring.inspect(changes.settings_text(path, repo)):
         yield Obstacle(f"{shown(path)} {cause}", fix)
 
 

@@ -8,9 +8,8 @@ from memhooks.core import files, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
-
-    from memhooks.core.locks import Lock
 
 _MAX_ENTRIES = 200
 
@@ -42,11 +41,17 @@ def is_news(key: str, text: str) -> bool:
     return True
 
 
-def locked() -> Lock:
-    """Held around a `get` and a `put` that parallel hooks make."""
-    from memhooks.core.locks import Lock
+def update(key: str, change: Callable[[Any], Any]) -> Any:
+    """Replace a value by what `change` makes of it, with parallel hooks held off. Returns the old one."""
+    from memhooks.core.locks import Lock, LockBusyError
 
-    return Lock(os.path.join(state.user_dir("cache"), "carried.lock"), wait=0.5)
+    try:
+        with Lock(os.path.join(state.user_dir("cache"), "carried.lock"), wait=0.5):
+            old = get(key)
+            put(key, change(old))
+            return old
+    except (OSError, LockBusyError):
+        return None
 
 
 def _path(key: str) -> str:

@@ -42,13 +42,22 @@ def _candidates(text: str) -> list[str]:
     marked = [piece.strip() for piece in text.split("`")[1::2]]
     marked += [piece for piece in text.split('"')[1::2] if "/" in piece or "." in piece]
     words = text.replace("\\ ", "\0").translate(_SEPARATORS).split()
+    words += [part for word in words if not word.isascii() for part in _between_prose(word)]
     # Brackets mostly surround a path, but some frameworks put them inside: `app/(shop)/[id]/page.tsx`.
-    words += [part for word in words if word != (plain := word.translate(_BRACKETS)) for part in plain.split()]
+    words += [
+        part for word in words if "/(" not in word and "/[" not in word for part in word.translate(_BRACKETS).split()
+    ]
     for word in words:
         word = word.replace("\0", " ").rstrip(".:!?")
         if "://" not in word and (word.startswith("@") or "/" in word or os.sep in word or "." in word):
             marked.append(word)
     return list(dict.fromkeys(name.removeprefix("@") for name in marked if name))
+
+
+def _between_prose(word: str) -> list[str]:
+    """The file names in a run of Chinese or Japanese, which puts no spaces around them."""
+    runs = "".join(" " if character >= "\u3000" else character for character in word).split()
+    return [run for run in runs if os.path.splitext(run)[1]]
 
 
 def _split_lines(candidate: str) -> tuple[str, list[Span]]:

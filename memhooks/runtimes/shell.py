@@ -86,7 +86,7 @@ def start_of(line: str, ended_in: str) -> str:
     steps = os.path.relpath(end, probe).split(os.sep)
     for step in reversed(steps):
         if step == os.pardir:
-            start = os.path.join(start, "?")
+            start = os.path.join(start, UNKNOWN)
         elif step == os.path.basename(start):
             start = os.path.dirname(start)
         else:

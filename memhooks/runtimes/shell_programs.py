@@ -6,6 +6,7 @@ import os
 
 from memhooks.core.event import Target
 from memhooks.runtimes import shell_lines, targets
+from memhooks.runtimes.shell_syntax import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _SEARCH_OPTIONS = (
     "-e -f -g -t -T -m -A -B -C -M -j --regexp --file --glob --iglob --type --type-not --max-count --max-depth"
     " --context --after-context --before-context --include --exclude --exclude-dir --sort"
 )
-_GIT_OPTIONS = "-n -L -S -G -e -m -b --grep --author --since --until --format --source"
+_GIT_OPTIONS = "-n -L -S -G --grep --author --since --until"
 
 
 class Call:
@@ -63,6 +64,16 @@ class Call:
             if path and os.path.exists(path):
                 found.append(Target(path, (), "search" if os.path.isdir(path) else action))
         return found
+
+    def rewritten(self, names: Sequence[str]) -> list[Target]:
+        """The files that an edit in place went through."""
+        from glob import glob
+
+        matches = [
+            sorted(glob(name, root_dir=self.cwd)) if "*" in name and UNKNOWN not in self.cwd + name else [name]
+            for name in names
+        ]
+        return self.existing([name for group in matches for name in group], "edit")
 
     def changed(self, names: Sequence[str], action: Action = "edit") -> list[Target]:
         """The operands as written or deleted, whether or not they are on disk now."""
@@ -112,7 +123,7 @@ def _sed(call: Call) -> list[Target]:
     if not script and "-f" not in options and names:
         script = names.pop(0)
     if "-i" in options or "--in-place" in options:
-        return call.existing(names, "edit")
+        return call.rewritten(names)
     return call.filtered(names, shell_lines.sed_lines(script) if "-n" in options or "--quiet" in options else [])
 
 
@@ -124,7 +135,7 @@ def _awk(call: Call) -> list[Target]:
 
 def _perl(call: Call) -> list[Target]:
     options, names = call.parse("-e -E -M")
-    return call.existing(names, "edit") if "-i" in options else []
+    return call.rewritten(names) if "-i" in options else []
 
 
 def _grep(call: Call) -> list[Target]:

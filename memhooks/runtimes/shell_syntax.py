@@ -28,6 +28,7 @@ class _Scanner:
         self._text = text
         self._at = 0
         self._steps = 0
+        self._operator = ""  # the last one taken
         self._commands = [Command()]
         self._open_documents: list[tuple[Command, str]] = []
 
@@ -43,6 +44,8 @@ class _Scanner:
                 self._read_here_documents()
                 if self._commands[-1].words:  # else a pipe may go on on the next line
                     self._commands.append(Command())
+            elif self._take("[[ ", "(("):  # a test or a sum, in which `>` compares
+                self._until("]]" if self._operator == "[[ " else "))")
             elif self._take("&>>", "&>", ">>", ">|", ">&", "<<<", "<<-", "<<", "<&"):
                 self._redirect()
             elif character in "<>" and not self._text.startswith("(", self._at + 1):
@@ -80,7 +83,7 @@ class _Scanner:
 
     def _until(self, end: str) -> str:
         start, stop = self._at, self._find(end)
-        self._at = stop + 1
+        self._at = stop + len(end)
         return self._text[start:stop]
 
     def _redirect(self) -> None:

@@ -14,31 +14,25 @@ from memhooks.runtimes.payload import text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypeAlias
+
     from memhooks.runtimes.payload import Payload
+
+    Tasks: TypeAlias = dict[str, tuple[float, str]]  # by tool call: when it was made, and its text
 
 _MAX_TASK_CHARACTERS = 8000
 _SECONDS_TO_START = 120  # a call that was refused never starts
 
 
 def announce(payload: Payload, role: str, task: str) -> None:
-    key = _tasks_key(payload, role)
-    with carry.locked():
-        waiting = _waiting(key)
-        waiting[text_at(payload, "tool_use_id")] = (time.time(), scrub(task[:_MAX_TASK_CHARACTERS]))
-        carry.put(key, waiting)
+    entry = {text_at(payload, "tool_use_id"): (time.time(), scrub(task[:_MAX_TASK_CHARACTERS]))}
+    carry.update(_tasks_key(payload, role), lambda tasks: _waiting(tasks) | entry)
 
 
 def claim(payload: Payload) -> str:
     """The task of the subagent that is starting; if that is in doubt, it is owed from now on."""
-    key = _tasks_key(payload, text_at(payload, "agent_type"))
-    with carry.locked():
-        waiting = _waiting(key)
-        if len(waiting) > 1:
-            carry.put(key, {call: (since, "") for call, (since, _) in list(waiting.items())[1:]})
-            task = ""
-        else:
-            carry.drop(key)
-            task = "".join(task for _, task in waiting.values())
+    waiting = _waiting(carry.update(_tasks_key(payload, text_at(payload, "agent_type")), _after_a_start))
+    task = next(iter(waiting.values()))[1] if len(waiting) == 1 else ""
     if not task:
         carry.put(_owed_key(payload), True)
     return task
@@ -52,8 +46,13 @@ def is_task_owed(payload: Payload) -> bool:
     return is_owed
 
 
-def _waiting(key: str) -> dict[str, tuple[float, str]]:
-    return {call: task for call, task in (carry.get(key) or {}).items() if time.time() - task[0] < _SECONDS_TO_START}
+def _waiting(tasks: Tasks | None) -> Tasks:
+    return {call: task for call, task in (tasks or {}).items() if time.time() - task[0] < _SECONDS_TO_START}
+
+
+def _after_a_start(tasks: Tasks | None) -> Tasks:
+    """One task fewer. Which one has started is not known, so the rest lose their text."""
+    return {call: (since, "") for call, (since, _) in list(_waiting(tasks).items())[1:]}
 
 
 def _tasks_key(payload: Payload, role: str) -> str:

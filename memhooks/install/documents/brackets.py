@@ -15,7 +15,7 @@ def added(text: str, container: Node, key: str | None, value: Any) -> str:
     at = len(text[:closer].rstrip())
     last = container.members[-1] if container.members else None
     has_comma = last is not None and text.startswith(",", skip_filler(text, last.node.end))
-    if last and "\n" not in text[container.start : closer]:
+    if last and "\n" not in text[container.start : container.members[0].start] + text[last.node.end : closer]:
         member = f" {label}{json.dumps(value, ensure_ascii=False)}"
     else:
         newline, outer, step = newline_of(text), _indent_at(text, container.start), _step(text)

@@ -1,0 +1,82 @@
+"""Each real client, wired by `memhooks install` and started at the root, sends the model the recalled memory."""
+
+import os
+
+import pytest
+
+from memhooks.runtimes.table import RUNTIMES
+from tests.real.clients.harness import converse
+from tests.real.clients.story import MEMORY, PROMPT, TARGET
+
+pytestmark = pytest.mark.real
+
+READS = {
+    "claude": f"Read:{TARGET}",
+    "hermes": f"read_file:{TARGET}",
+    "codex": f'exec:text(await tools.exec_command({{cmd:"sed -n 1,2p {TARGET}"}}))',
+    "gemini": f"read_file:{TARGET}",
+    "opencode": f"read:{TARGET}",
+}
+DELEGATIONS = {
+    "claude": f'Agent:{{"description":"d","prompt":"Tidy up {TARGET}","run_in_background":false}}',
+    "hermes": f'delegate_task:{{"goal":"Tidy up {TARGET}"}}',
+    "gemini": f'invoke_agent:{{"agent_name":"generalist","prompt":"Tidy up {TARGET}"}}',
+    "opencode": f'task:{{"description":"d","prompt":"Tidy up {TARGET}","subagent_type":"general"}}',
+}
+
+
+def memhooks_off_path():
+    return {
+        "PATH": os.pathsep.join(folder for folder in os.get_exec_path() if not os.path.exists(f"{folder}/memhooks"))
+    }
+
+
+@pytest.mark.parametrize("client", RUNTIMES)
+def test_a_read_brings_the_memory_in_the_same_turn_and_once(shop, client):
+    shop.run("install", client)
+    talk = converse(client, shop.root, [PROMPT, f"Now look over {TARGET} again"], [READS[client]] * 2)
+    assert [text.count(MEMORY) for text in talk.sent] == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("client", RUNTIMES)
+def test_a_path_in_the_prompt_brings_it_with_user_settings_and_no_memhooks_on_path(shop, client):
+    shop.run("install", client, "--user")
+    talk = converse(client, shop.root, [f"Tidy up {TARGET}"], env=memhooks_off_path())
+    assert MEMORY in talk.sent[0]
+
+
+@pytest.mark.parametrize("client", ["claude", "hermes"])
+def test_without_the_cue_it_does_not_come(shop, client):
+    shop.write("billing/MEMHOOKS.md", "Mind the gap.\n")
+    shop.run("install", client)
+    talk = converse(client, shop.root, [PROMPT], [READS[client]])
+    assert "Mind the gap." in talk.sent[-1]
+    assert MEMORY not in talk.sent[-1]
+
+
+@pytest.mark.parametrize("client", DELEGATIONS)
+def test_a_subagent_starts_with_the_pack_for_its_task(shop, client):
+    shop.run("install", client)
+    talk = converse(client, shop.root, [PROMPT], [DELEGATIONS[client]])
+    assert MEMORY not in talk.sent[0]
+    assert MEMORY in talk.sent[1]
+    assert PROMPT not in talk.sent[1]
+
+
+def test_a_codex_subagent_starts_with_the_pack_for_its_task(shop):
+    shop.run("install", "codex")
+    spawn = f'collaboration.spawn_agent:{{"task_name":"t","message":"Tidy up {TARGET}"}}'
+    wait = 'exec:text(await tools.exec_command({cmd:"sleep 4"}))'  # for the parent, whichever of the two asks first
+    talk = converse("codex", shop.root, [PROMPT], [spawn, wait, wait])
+    assert MEMORY not in talk.sent[0]
+    assert any(MEMORY in text for text in talk.sent)
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini", "opencode"])
+def test_a_teammate_without_memhooks_is_not_blocked(shop, home, client):
+    shop.run("install", client)
+    (home / ".local/share/memhooks/bin/memhooks").unlink()
+    talk = converse(client, shop.root, [PROMPT], [READS[client]], env=memhooks_off_path())
+    assert "def charge" in talk.sent[-1]
+    assert MEMORY not in talk.sent[-1]
+    assert "not found" not in talk.output
