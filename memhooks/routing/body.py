@@ -8,7 +8,7 @@ from memhooks.routing import framing, nodes
 from memhooks.routing.problems import UnreadableError
 
 _BULLET = re.compile(r"[-*+][ \t]+(\S.*)")
-_CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
+_CODE_SPAN = re.compile(r"(`{1,9}+) ?(.+?) ?\1(?!`)")
 _JSON_FENCE = re.compile(r"(?ims)^ *```+ *json *\n(.*?)(?:^ *```+ *$|\Z)")
 _CODE_SPAN_OR_COMMENT = re.compile(r"(`[^`\n]++`)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"(?m)^ {0,3}#{1,6}(?:[ \t].*)?$|^.+\n(?:={3,}|-{3,}) *$")
@@ -25,7 +25,7 @@ def guidance(lines: Sequence[str], blocks: Sequence[framing.Block]) -> str:
 def anchors(lines: Sequence[str], block: framing.Block) -> Iterator[tuple[str, int]]:
     """Each path in an anchor block as written, with the index of its line."""
     for text, index in _bullets(lines, block):
-        if span := _CODE_SPAN.match(text[:4096]):
+        if span := _CODE_SPAN.match(text):
             yield span[2], index
         elif " " not in text:
             yield text, index

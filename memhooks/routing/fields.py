@@ -51,7 +51,7 @@ class FieldReader:
     def _key(self, name: Node, table: type[Table]) -> str | None:
         typed = name.text or ""
         key = keys.meant(typed, table)
-        if key and key != keys.normal(typed):
+        if key and key != keys.normal(typed) and typed != "text":  # older notes have `text` for `name`
             right = "`when: {roles: [...]}`" if key == "when" else f"`{key}`"
             self._warn(name.line, "unknown-key", f"unknown key {quoted(typed)} was read as `{key}`", f"write {right}")
         elif not key and not typed.lower().startswith("x-"):
@@ -125,9 +125,9 @@ class FieldReader:
         return None if node.is_empty else _OPTION_WORDS.get(text.lower(), text)
 
     def _repeated(self, key: str, earlier: Any, later: Any, line: int) -> Any:
-        if isinstance(earlier, list | dict) and type(earlier) is type(later):
+        if type(earlier) is type(later) and type(later) in (list, dict):
             self._warn(line, "duplicate-key", f"{quoted(key)} is written twice, and both were read", "join the two")
-            return [*earlier, *later] if isinstance(earlier, list) else {**earlier, **later}
+            return earlier + later if isinstance(earlier, list) else earlier | later
         if earlier == later:
             return later
         self._warn(line, "duplicate-key", f"{quoted(key)} is written twice with different values", "keep one")

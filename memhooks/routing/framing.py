@@ -74,8 +74,8 @@ def frame(lines: Sequence[str]) -> Frame:
         end = _end_of_yaml(lines, first)
         return Frame(None, range(first, end), end if end < len(lines) and _is_rule(lines[end]) else None)
     for index in range(first, min(first + _MAX_TITLE_LINES, len(lines))):
-        if _FENCE.match(lines[index]):
-            break
+        if index > first and _FENCE.match(lines[index]):
+            break  # an example in the prose; a fence on the first line came with a paste
         if _is_rule(lines[index]) and _starts_with_field(lines, index + 1):
             found = _from_opening(lines, index)
             if found.closing is not None:
@@ -136,7 +136,7 @@ def _end_of_yaml(lines: Sequence[str], start: int) -> int:
         is_heading = line.startswith("#") and not lines[index - 1].strip() and not _starts_with_field(lines, index)
         if is_heading or not _YAML_LINE.match(line):
             break
-        if line.strip():
+        if line.strip() and not line.startswith("#"):
             end = index + 1
     return end
 

@@ -26,8 +26,8 @@ def hook_file_in(repo: Repo, folder: str) -> str | None:
     """The root-relative name of this directory's hook file, however it is spelled."""
     for name in SPELLINGS:
         source = f"{folder}/{name}" if folder else name
-        if os.path.lexists(os.path.join(repo.root, source)) and (name == HOOK_FILE or summary(repo, source)["fields"]):
-            return source  # with none of our keys, `memhooks.md` is more likely a page about MemHooks
+        if os.path.lexists(os.path.join(repo.root, source)) and (name == HOOK_FILE or _is_ours(summary(repo, source))):
+            return source
     return None
 
 
@@ -35,8 +35,8 @@ def summary(repo: Repo, source: str) -> dict[str, Any]:
     """A file as scrubbed plain data: `fields`, `guidance`, `anchors`, `is_broken` and `warnings` (less the path)."""
     path = repo.absolute(source)
     if os.path.islink(path) and repo.relative(path) is None:
-        return _summarise(read(repo, source))
-    return state.cached(repo.state("hookfiles", str(SUMMARY_VERSION)), path, lambda: _summarise(read(repo, source)))
+        return summarise(read(repo, source))
+    return state.cached(repo.state("hookfiles", str(SUMMARY_VERSION)), path, lambda: summarise(read(repo, source)))
 
 
 def read(repo: Repo, source: str) -> HookFile:
@@ -68,7 +68,7 @@ def content(repo: Repo, source: str) -> bytes:
         return file.read(MAX_BYTES + 1)
 
 
-def _summarise(file: HookFile) -> dict[str, Any]:
+def summarise(file: HookFile) -> dict[str, Any]:
     warnings = [str(problem) for problem in file.problems]
     if len(warnings) > _MAX_WARNINGS:
         rest = file.problems[_MAX_WARNINGS - 1 :]
@@ -80,6 +80,12 @@ def _summarise(file: HookFile) -> dict[str, Any]:
         "is_broken": file.is_broken,
         "warnings": warnings,
     }
+
+
+def _is_ours(misspelt: dict[str, Any]) -> bool:
+    """`memhooks.md` may be a page about MemHooks, with a site's own `title` and `tags`."""
+    only_the_name_is_off = misspelt["fields"] and len(misspelt["warnings"]) == 1
+    return bool(only_the_name_is_off or misspelt["fields"].keys() - {"tags"} or misspelt["is_broken"])
 
 
 def _scrubbed(value: Any) -> Any:

@@ -120,7 +120,7 @@ def _add_cues(route: Route, layers: list[_Layer], roles: Sequence[str]) -> None:
             if layer.excluded_below.found_in(cue.text, *_own(entry, "tags")):
                 route.omitted.append((cue, "excluded"))
                 continue
-            key = " ".join(cue.text.split())
+            key = _identity(cue.text)
             if key in chosen:
                 route.omitted.append((chosen[key], "overridden"))
             chosen[key] = cue
@@ -167,9 +167,18 @@ def _gather(layers: list[_Layer], key: str, can_be_excluded: bool = False) -> li
 def _distinct(items: Iterable[Item]) -> list[Item]:
     first: dict[frozenset[tuple[str, Any]], Item] = {}
     for item in items:
-        mapping = item.value if isinstance(item.value, dict) else {"name": item.text}
-        first.setdefault(frozenset(mapping.items()), item)
+        mapping = item.value if isinstance(item.value, dict) else {}
+        first.setdefault(frozenset((mapping | {"name": _identity(item.text)}).items()), item)
     return list(first.values())
+
+
+def _identity(text: str) -> str:
+    """Equal for texts that differ only in their spacing, or in how a keyboard composed their accents."""
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFC", text)
+    return " ".join(text.split())
 
 
 def _options(fields: dict[str, Any], appended_to: dict[str, Any]) -> dict[str, Any]:

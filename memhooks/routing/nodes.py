@@ -23,7 +23,7 @@ class Node:
     text: str | None = None
     items: list[Node] | None = None
     pairs: list[tuple[Node, Node]] | None = None
-    is_plain: bool = False  # written without quotes
+    is_plain: bool = False  # written without quotes, so it may be a number, boolean or null
     weight: tuple[int, int, int] = field(default=(0, 0, 0), repr=False)  # levels, values and characters
 
     @property
@@ -96,7 +96,8 @@ class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
             self._spend(line, depth, *node.weight)
             return node
         if isinstance(event, yaml.ScalarEvent):
-            node = Node(line, event.value, is_plain=not (event.style or event.tag), weight=(0, 1, len(event.value)))
+            is_plain = event.tag.endswith((":int", ":float", ":bool", ":null")) if event.tag else not event.style
+            node = Node(line, event.value, is_plain=is_plain, weight=(0, 1, len(event.value)))
             self._spend(line, depth, *node.weight)
         else:
             node = self._collection(line, depth, is_mapping=isinstance(event, yaml.MappingStartEvent))
@@ -147,4 +148,7 @@ def _syntax_error(error: yaml.MarkedYAMLError) -> UnreadableError:
     is_unclosed = "flow" in context or "quoted" in context
     mark = error.context_mark if is_unclosed or "simple key" in context else error.problem_mark
     fix = "close the bracket or quote" if is_unclosed else "check the indentation, and put the value in quotes"
-    return UnreadableError(mark.line + 1 if mark else 1, "syntax", f"not valid YAML ({error.problem})", fix)
+    line = mark.line + 1 if mark else 1
+    if "nesting" in (error.problem or ""):  # libyaml reads ahead, and can meet its own limit before ours
+        return _too_deep(line)
+    return UnreadableError(line, "syntax", f"not valid YAML ({error.problem})", fix)

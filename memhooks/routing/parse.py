@@ -1,25 +1,19 @@
 """One hook file's bytes to its fields and its problems. `parse` never raises, and never touches the disk."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memhooks.core.files import decode
-from memhooks.core.redact import printable, strip_private
-from memhooks.routing import body, framing, keys, nodes
+from memhooks.core.redact import strip_private
+from memhooks.routing import body, cleaning, framing, nodes
 from memhooks.routing.fields import FieldReader
 from memhooks.routing.mending import mend
 from memhooks.routing.problems import Problem, UnreadableError, quoted
 from memhooks.routing.route import text_of
+from memhooks.routing.salvage import restrictions
 
 MAX_BYTES = 256 * 1024
 AUTO_TAG = "memhooks:auto"
-
-_RESTRICTIONS = ("inherits", "exclude", "sensitivity")
-_MAX_SALVAGED_FIELDS = 20
-_TOP_LEVEL_KEY = re.compile(r"(\w[\w -]{0,60}):")
-_CONFLICT_LINE = re.compile(r"([<=>|])\1{6}")
-_PRIVATE_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>")
 
 
 @dataclass
@@ -48,14 +42,16 @@ class HookFile:
 
 def parse(data: bytes, source: str) -> HookFile:
     """Read a hook file in any common encoding. `source` is its root-relative name."""
-    lines = [_legible(line) for line in decode(data[:MAX_BYTES]).split("\n")]
+    lines = cleaning.clean_lines(decode(data[:MAX_BYTES]))
     frame = framing.frame(lines)
     try:
         _refuse_unreadable(data, lines)
         reader = FieldReader()
         fields = _frontmatter(lines, frame.yaml, reader)
     except UnreadableError as error:
-        return replace(unreadable(source, error.problem), fields=_restrictions(lines, frame.yaml))
+        return replace(
+            unreadable(source, error.problem), fields=restrictions(lines[frame.yaml.start : frame.yaml.stop])
+        )
     file = HookFile(source, fields, lines=reader.lines, problems=reader.problems)
     file.problems += _framing_problems(lines, frame)
     _read_body(file, lines, frame, reader)
@@ -70,16 +66,11 @@ def unreadable(source: str, problem: Problem) -> HookFile:
     return HookFile(source, problems=[skipped], is_broken=True)
 
 
-def _legible(line: str) -> str:
-    """The line without characters that YAML refuses or takes for a line break."""
-    return re.sub("[\n\ufffe\uffff]", " ", printable(line)).lstrip("\u200b")
-
-
 def _refuse_unreadable(data: bytes, lines: list[str]) -> None:
     if len(data) > MAX_BYTES:
         fix = "shorten it, or split it among subdirectories"
         raise UnreadableError(1, "limit", f"larger than the limit of {MAX_BYTES // 1024} KiB", fix)
-    if "\0" in decode(data).rstrip("\0"):
+    if cleaning.is_binary(decode(data)):
         raise UnreadableError(1, "syntax", "binary data, or UTF-16 with no byte order mark", "save it as UTF-8")
     if (index := framing.conflict_marker(lines)) is not None:
         fix = "finish the merge: keep the lines you want, and delete the <<<<<<<, ======= and >>>>>>> lines"
@@ -87,7 +78,7 @@ def _refuse_unreadable(data: bytes, lines: list[str]) -> None:
 
 
 def _frontmatter(lines: list[str], span: range, reader: FieldReader) -> dict[str, Any]:
-    own = _without_private_lines(lines[span.start : span.stop])
+    own = cleaning.without_private_lines(lines[span.start : span.stop])
     node = nodes.load(mend([""] * span.start + own))  # the padding keeps line numbers true
     if node is None or node.is_empty:
         return {}
@@ -97,56 +88,16 @@ def _frontmatter(lines: list[str], span: range, reader: FieldReader) -> dict[str
     return reader.table(node)
 
 
-def _without_private_lines(lines: list[str]) -> list[str]:
-    """Blank the private spans that cover several lines, which scrubbing each value alone would miss."""
-    text = "\n".join(lines)
-    kept, depth, start, end = [], 0, 0, 0
-    for tag in _PRIVATE_TAG.finditer(text):
-        if not tag[1]:
-            start, depth = start if depth else tag.start(), depth + 1
-        elif depth and not (depth := depth - 1) and (breaks := text.count("\n", start, tag.end())):
-            rest_of_comment = "#" if text[text.rfind("\n", 0, tag.start()) : tag.start()].lstrip()[:1] == "#" else ""
-            kept.append(text[end:start] + "\n" * breaks + rest_of_comment)
-            end = tag.end()
-    return ("".join(kept) + text[end:]).split("\n")
-
-
-def _restrictions(lines: list[str], span: range) -> dict[str, Any]:
-    """What a broken file still forbids: each restricting key, read on its own."""
-    pieces: list[list[str]] = [[]]
-    for line in lines[span.start : span.stop]:
-        if match := _TOP_LEVEL_KEY.match(line):
-            pieces.append([line] if keys.meant(match[1]) in _RESTRICTIONS else [])
-        elif pieces[-1] and not _CONFLICT_LINE.match(line):
-            pieces[-1].append(line)
-    pairs = [pair for piece in list(filter(None, pieces))[:_MAX_SALVAGED_FIELDS] for pair in _legible_part(piece)]
-    return FieldReader().table(nodes.Node(1, pairs=pairs))
-
-
-def _legible_part(piece: list[str]) -> list[tuple[nodes.Node, nodes.Node]]:
-    """One field up to its first fault, or else with its brackets and quotes taken away."""
-    try:
-        return _pairs(piece)
-    except UnreadableError as error:
-        before = piece[: max(error.problem.line - 1, 1)]
-    for attempt in ([re.sub(r"""[][{}"']""", "", line) for line in lines] for lines in (piece, before)):
-        try:
-            return _pairs(attempt)
-        except UnreadableError:
-            continue
-    return []
-
-
-def _pairs(lines: list[str]) -> list[tuple[nodes.Node, nodes.Node]]:
-    node = nodes.load(mend(lines))
-    return node.pairs or [] if node else []
-
-
 def _framing_problems(lines: list[str], frame: framing.Frame) -> list[Problem]:
+    for index in framing.outside_code(lines, frame.body):
+        if lines[index].lstrip().startswith("recall_queries:"):
+            cause, fix = (
+                "`recall_queries` outside the frontmatter is only prose",
+                "put it between the `---` lines on top",
+            )
+            return [Problem("warning", index + 1, "framing", cause, fix)]
     if not frame.has_frontmatter:
-        lost = [index for index, line in enumerate(lines) if line.lstrip().startswith("recall_queries:")]
-        cause, fix = "`recall_queries` outside frontmatter is only prose", "put it between two `---` lines at the top"
-        return [Problem("warning", index + 1, "framing", cause, fix) for index in lost[:1]]
+        return []
     if frame.opening is None:
         return [Problem("warning", frame.yaml.start + 1, "framing", "no `---` opens the frontmatter", "add one above")]
     if frame.closing is None:

@@ -60,13 +60,14 @@ def without_comment(text: str, is_question: bool = False) -> str:
     if text.startswith("#") and not text[1:2].strip("# "):
         return ""
     start = max(text.find(closer, 1) for closer in _CLOSERS[text[0]]) if text[:1] in _CLOSERS else 0
+    last_question_mark = text.rfind("?")
     for match in _HASH.finditer(text, max(start, 0)):
         at = match.start()
         before, after = text[max(at - 2, 0) : at], text[at + 1 : at + 2]
         if after.isdigit():
             continue
         is_set_off = before[0].isspace() or before[0] in "?？.\"'”]}"
-        if is_set_off or not is_question or not (after.strip() or text.find("?", at) > 0):
+        if is_set_off or not is_question or not (after.strip() or at < last_question_mark):
             return text[:at].rstrip()
     return text
 
