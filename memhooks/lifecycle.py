@@ -27,10 +27,12 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
     deadline.allow(scene.settings.deadline)
     try:
         ledger = ledger_for(home, event)
-        anchors: list[str] = []
+        anchors = [] if event.moment == "tool" else _recent_anchors(scene)
         text, memories = follow(scene, event, ledger, anchors, deadline.for_recall(), deliver)
         if text or event.moment != "tool":
             _log(home, event, deadline, text, memories)
+        if not event.failed and any(target.action in ("edit", "delete") for target in event.targets):
+            _record_anchors(scenes, event)
     except Exception as error:
         _log(home, event, deadline, error=f"{type(error).__name__}: {error}")
         raise
@@ -50,6 +52,19 @@ def _is_opted_in(scene: Scene, event: Event) -> bool:
         return scene.settings.enabled
     # A ledger shows that the conversation has met a hook file elsewhere in this repository.
     return any(route.has_hook_file for route in scene.routes.values()) or ledger_for(scene.repo, event).exists
+
+
+def _recent_anchors(scene: Scene) -> list[str]:
+    from memhooks.maintain import anchors
+
+    return anchors.recent(scene.repo, scene.settings)
+
+
+def _record_anchors(scenes: list[Scene], event: Event) -> None:
+    from memhooks.maintain import anchors
+
+    for scene in scenes:
+        anchors.record(scene.repo, scene.settings, event.targets)
 
 
 def _log(repo: Repo, event: Event, deadline: Deadline, text: str = "", memories: int = 0, error: str = "") -> None:

@@ -8,6 +8,7 @@ from memhooks.core.config import config_path, load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.install.table import INSTALLERS, found_runtimes
+from memhooks.maintain import merge_setup
 
 EXAMPLES = """\
 memhooks init
@@ -37,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
         _opt_in_locally(repo, args.anchors)
     else:
         _write_hook_file(repo, args.anchors)
+    merge_setup.set_up(repo)
     build_index(repo)
     _suggest_next_step(repo)
     return 0

@@ -8,6 +8,7 @@ import sys
 from memhooks.commands import _targets
 from memhooks.core.config import load_settings
 from memhooks.core.redact import printable
+from memhooks.maintain import anchors
 from memhooks.recall.asking import recall
 from memhooks.routing.chain import active_roles
 
@@ -23,7 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repo, targets = _targets.locate(args.paths, args.prompt, os.getcwd())
-    pack = recall(repo, load_settings(repo), args.prompt, targets, active_roles(*args.role), cwd=os.getcwd())
+    settings, roles = load_settings(repo), active_roles(*args.role)
+    pack = recall(repo, settings, args.prompt, targets, roles, cwd=os.getcwd(), anchors=anchors.recent(repo, settings))
     if args.format == "json":
         print(json.dumps(pack.as_json(), indent=2, ensure_ascii=False))
     elif pack.text:
