@@ -27,8 +27,9 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
     deadline.allow(scene.settings.deadline)
     try:
         ledger = ledger_for(home, event)
-        anchors = [] if event.moment == "tool" else _recent_anchors(scene)
-        text, memories = follow(scene, event, ledger, anchors, deadline.for_recall(), deliver)
+        if event.moment != "tool":
+            scene.edited_lately = _recent_anchors(scene)
+        text, memories = follow(scene, event, ledger, deadline.for_recall(), deliver)
         if text or event.moment != "tool":
             _log(home, event, deadline, text, memories)
         if not event.failed and any(target.action in ("edit", "delete") for target in event.targets):

@@ -6,11 +6,9 @@ import os
 import sys
 
 from memhooks.commands import _targets
-from memhooks.core.config import load_settings
 from memhooks.core.redact import printable
-from memhooks.maintain import anchors
+from memhooks.on_demand import scene_for
 from memhooks.recall.asking import recall
-from memhooks.routing.chain import active_roles
 
 EXAMPLES = """\
 memhooks recall --prompt "retry failed payments" src/billing/charge.py:40-80
@@ -23,9 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    repo, targets = _targets.locate(args.paths, args.prompt, os.getcwd())
-    settings, roles = load_settings(repo), active_roles(*args.role)
-    pack = recall(repo, settings, args.prompt, targets, roles, cwd=os.getcwd(), anchors=anchors.recent(repo, settings))
+    scene = scene_for(args.prompt, args.paths, os.getcwd(), args.role)
+    pack = recall(scene, args.prompt)
     if args.format == "json":
         print(json.dumps(pack.as_json(), indent=2, ensure_ascii=False))
     elif pack.text:

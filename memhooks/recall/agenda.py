@@ -6,12 +6,10 @@ from memhooks.core.event import Target
 from memhooks.core.words import unique
 from memhooks.recall import briefing, prompts, questions
 from memhooks.recall.quoting import BYTES_PER_TOKEN
-from memhooks.recall.scene import Scene
+from memhooks.recall.scene import MAX_ANCHORS, Scene
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from memhooks.core.event import Event, Span
     from memhooks.recall.ledger import Ledger
     from memhooks.recall.questions import Question
@@ -22,7 +20,6 @@ START_IS_DUE = ("",)
 # Reads stop at this share of the conversation's cap, so that prompts and edits are still served late in the day.
 _SHARE_FOR_READS = 0.7
 _SMALLEST_REPLY = 600
-_MAX_ANCHORS = 12
 _FILES_AFTER_COMPACTION = 8
 # How far down a ranking a moment looks. Deeper than a pack, since the best may have been given already.
 _DEPTH_OF_READ, _DEPTH_OF_EDIT, _DEPTH_OF_PROMPT = 5, 8, 10
@@ -31,7 +28,7 @@ _DEPTH_OF_READ, _DEPTH_OF_EDIT, _DEPTH_OF_PROMPT = 5, 8, 10
 class Agenda:
     """The requests, statements and warnings that are still open, with the keys that stand for them."""
 
-    def __init__(self, scene: Scene, event: Event, ledger: Ledger, anchors: Sequence[str]) -> None:
+    def __init__(self, scene: Scene, event: Event, ledger: Ledger) -> None:
         self.scene = scene = _with_earlier_targets(scene, event, ledger)
         self.prompt = ledger.prompts[-1] if ledger.prompts else ""
         self.lines: dict[str, list[Span]] = {}
@@ -46,7 +43,7 @@ class Agenda:
         if event.moment == "tool":
             asked += self._about_files(ledger, _DEPTH_OF_READ if is_read else _DEPTH_OF_EDIT)
         elif event.moment != "start":
-            asked += self._about_prompt(event, ledger, anchors)
+            asked += self._about_prompt(event, ledger)
         if event.moment != "start":
             asked += questions.from_routes(scene, self.prompt)
             self.statements = {text: (source, text) for source, text in briefing.statements(scene)}
@@ -76,18 +73,18 @@ class Agenda:
                 paths[path] = self.lines[key] = spans
         return questions.about_task(self.scene, self.prompt, paths, (), depth) if paths else []
 
-    def _about_prompt(self, event: Event, ledger: Ledger, anchors: Sequence[str]) -> list[Question]:
+    def _about_prompt(self, event: Event, ledger: Ledger) -> list[Question]:
         scene = self.scene
         prompt = prompts.cleaned(event.prompt) if event.prompt else self.prompt
         paths = {path: spans for path, spans in scene.paths.items() if path}
         if not paths and event.prompt and prompts.is_small_talk(prompt):
             return []
-        anchors = unique([*anchors, *scene.committed_anchors()])[:_MAX_ANCHORS]
+        anchors = scene.anchors()
         if not prompts.has_subject(prompt):
             # "Carry on" recalls the work in hand, unless this conversation has been over it already.
             known = {*ledger.anchors, *map(scene.repo.relative, ledger.files)}
             prompt, anchors = (self.prompt if paths else ""), [anchor for anchor in anchors if anchor not in known]
-        ledger.anchors[:] = unique([*anchors, *ledger.anchors])[: 4 * _MAX_ANCHORS]
+        ledger.anchors[:] = unique([*anchors, *ledger.anchors])[: 4 * MAX_ANCHORS]
         task = questions.about_task(scene, prompt, paths, anchors, _DEPTH_OF_PROMPT)
         for anchor in anchors:
             scene.add_route(anchor)
@@ -104,4 +101,5 @@ def _with_earlier_targets(scene: Scene, event: Event, ledger: Ledger) -> Scene:
         return scene
     wider = Scene(scene.repo, scene.settings, event.cwd, [*event.targets, *earlier], scene.roles)
     wider.routes = scene.routes | wider.routes
+    wider.edited_lately = scene.edited_lately
     return wider

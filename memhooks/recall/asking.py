@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 from memhooks.core.config import Settings
 from memhooks.core.errors import MemHooksError
-from memhooks.core.event import Target
-from memhooks.core.redact import scrub
 from memhooks.core.repo import Repo
 from memhooks.core.words import unique
-from memhooks.recall import briefing, pack, questions
+from memhooks.recall import briefing, pack, prompts, questions
 from memhooks.recall.fusion import fuse
 from memhooks.recall.gather import gather
 from memhooks.recall.pack import Pack
@@ -18,29 +16,13 @@ from memhooks.recall.scene import Scene
 from memhooks.routing.route import Cue, Route
 
 _PATIENCE_SECONDS = 10.0
-_MAX_ANCHORS = 12
 
 
-def recall(
-    repo: Repo,
-    settings: Settings,
-    prompt: str = "",
-    targets: Sequence[Target] = (),
-    roles: Sequence[str] = (),
-    *,
-    cwd: str | None = None,
-    anchors: Sequence[str] = (),
-) -> Pack:
-    """The pack for a prompt and targets. `cwd` (the root by default) and `anchors` steer it if there is no target."""
-    scene = Scene(repo, settings, repo.root if targets or cwd is None else cwd, targets, roles)
-    answers = ask(scene, plan(scene, prompt, anchors))
+def recall(scene: Scene, prompt: str = "") -> Pack:
+    answers = ask(scene, plan(scene, prompt))
     fused = fuse(answers)
-    opening = briefing.Briefing()
-    for source, statement in briefing.statements(scene):
-        opening.add(source, statement)
-    opening.add_open_cues(answers, fused.answered)
     finds = fused.finds[: pack.MAX_MEMORIES]
-    parts = [f"{pack.HEADER}\n{pack.PREAMBLE}", opening.text()]
+    parts = [f"{pack.HEADER}\n{pack.PREAMBLE}", briefing.about_scene(scene, answers, fused.answered)]
     text, count = pack.compose(parts, finds, fused.excluded, failures(answers), pack.MAX_BYTES)
     return Pack(
         status_of(answers, found=bool(count)),
@@ -51,10 +33,10 @@ def recall(
     )
 
 
-def plan(scene: Scene, prompt: str, anchors: Sequence[str] = ()) -> list[Question]:
+def plan(scene: Scene, prompt: str) -> list[Question]:
     """Everything that a scene asks."""
-    prompt = scrub(prompt).strip()
-    anchors = [] if scene.paths else unique([*anchors, *scene.committed_anchors()])[:_MAX_ANCHORS]
+    prompt = prompts.cleaned(prompt)
+    anchors = [] if scene.paths else scene.anchors()
     paths = {path: spans for path, spans in scene.paths.items() if path}
     task = questions.about_task(scene, prompt, paths, anchors, pack.MAX_MEMORIES)
     for anchor in anchors:

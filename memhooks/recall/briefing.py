@@ -57,6 +57,15 @@ class Briefing:
         return "\n\n".join([*kept, notice])
 
 
+def about_scene(scene: Scene, answers: Sequence[Answer], answered: Collection[str]) -> str:
+    """The whole briefing, for a caller that keeps no ledger."""
+    briefing = Briefing()
+    for source, statement in statements(scene):
+        briefing.add(source, statement)
+    briefing.add_open_cues(answers, answered)
+    return briefing.text()
+
+
 def statements(scene: Scene) -> list[tuple[str, str]]:
     """Each hook file's excludes and guidance, as (source, text). A file with nothing to say has none."""
     excludes: dict[str, dict[str, None]] = {}

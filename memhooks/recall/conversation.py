@@ -10,7 +10,7 @@ from memhooks.recall.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
 
     from memhooks.core.event import Event
     from memhooks.core.repo import Repo
@@ -21,18 +21,18 @@ _CLAIM_MARGIN_SECONDS = 1
 
 
 def follow(
-    scene: Scene, event: Event, ledger: Ledger, anchors: Sequence[str], deadline: float, deliver: Callable[[str], None]
+    scene: Scene, event: Event, ledger: Ledger, deadline: float, deliver: Callable[[str], None]
 ) -> tuple[str, int]:
     """Hand what is due to `deliver`; return that text and the number of memories in it."""
     if event.moment == "tool" and event.can_inject and not _adds_to(ledger, scene, event):
-        agenda = Agenda(scene, event, ledger, anchors)
+        agenda = Agenda(scene, event, ledger)
         if not agenda.keys():  # the common case, which takes no lock and writes nothing
             return "", 0
     with ledger:
         _note(ledger, scene, event)
         if not event.can_inject:
             return "", 0
-        agenda = Agenda(scene, event, ledger, anchors)
+        agenda = Agenda(scene, event, ledger)
         ledger.due.clear()
         ledger.claim(agenda.keys(), deadline - time.monotonic() + _CLAIM_MARGIN_SECONDS)
     if not agenda.keys() and event.moment != "after_compaction":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from memhooks.core.words import unique
 from memhooks.routing.chain import route_for
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # An edit bears on the lines around it, as a diff shows them.
 _CONTEXT_LINES = 3
+MAX_ANCHORS = 12
 
 
 class Scene:
@@ -30,6 +32,7 @@ class Scene:
         self.roles = roles
         self.paths: dict[str, list[Span]] = {}
         self.routes: dict[str, Route] = {}
+        self.edited_lately: list[str] = []  # this work tree's anchors, newest first
         for target in targets:
             if (path := repo.relative(target.path)) is not None:
                 margin = _CONTEXT_LINES if target.action == "edit" else 0
@@ -51,13 +54,14 @@ class Scene:
         """The paths that are not directories."""
         return {path: spans for path, spans in self.paths.items() if not os.path.isdir(self.repo.absolute(path))}
 
-    def committed_anchors(self) -> list[str]:
-        """The anchors that the hook files in play list, most local first."""
-        return [item.text for route in self.routes.values() for item in reversed(route.anchors)]
+    def anchors(self) -> list[str]:
+        """The work tree's own, then those that the hook files in play list, most local first."""
+        listed = [item.text for route in self.routes.values() for item in reversed(route.anchors)]
+        return unique([*self.edited_lately, *listed])[:MAX_ANCHORS]
 
     def warnings(self) -> list[str]:
         found = [warning for route in self.routes.values() for warning in route.warnings]
-        return list(dict.fromkeys([*self.settings.warnings, *found]))
+        return unique([*self.settings.warnings, *found])
 
 
 def is_within(path: str, folder: str) -> bool:
