@@ -1,7 +1,7 @@
 """What `validate` finds in a hook file beyond its syntax. Hooks never run these checks."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memhooks.core import git
 from memhooks.core.files import decode
@@ -32,8 +32,15 @@ def check(repo: Repo, source: str) -> tuple[HookFile, list[Problem]]:
     file = loading.read(repo, source)
     problems = [*file.problems, *_in_text(repo, source)]
     if not file.is_broken:
-        problems += [*_weak_cues(file), *_cancelled_cues(file), *_dead_anchors(repo, file)]
+        problems += [*_weak_cues(file), *_cancelled_cues(file), *_stale_anchors(repo, file)]
     return file, problems
+
+
+def dead_anchors(repo: Repo, paths: Iterable[str]) -> list[str]:
+    """The root-relative paths that are gone, and not merely outside a sparse checkout."""
+    missing = [path for path in paths if not os.path.lexists(repo.absolute(path))]
+    elsewhere = _outside_sparse_checkout(repo) if missing else set()
+    return [path for path in missing if path not in elsewhere]
 
 
 def _in_text(repo: Repo, source: str) -> Iterator[Problem]:
@@ -76,13 +83,10 @@ def _cancelled_cues(file: HookFile) -> Iterator[Problem]:
             yield Problem("warning", file.lines["recall_queries", cue], "cancelled-cue", cause, fix)
 
 
-def _dead_anchors(repo: Repo, file: HookFile) -> Iterator[Problem]:
-    missing = [path for path in file.anchors if not os.path.lexists(repo.absolute(path))]
-    elsewhere = _outside_sparse_checkout(repo) if missing else set()
-    for path in missing:
-        if path not in elsewhere:
-            cause = f"the anchor {quoted(path)} names no file"
-            yield Problem("warning", file.lines["anchors", path], "dead-anchor", cause, "run `memhooks prune`")
+def _stale_anchors(repo: Repo, file: HookFile) -> Iterator[Problem]:
+    for path in dead_anchors(repo, file.anchors):
+        cause = f"the anchor {quoted(path)} names no file"
+        yield Problem("warning", file.lines["anchors", path], "dead-anchor", cause, "run `memhooks prune`")
 
 
 def _outside_sparse_checkout(repo: Repo) -> set[str]:

@@ -66,6 +66,7 @@ def _effective(cue: Cue, hidden: set[str]) -> dict[str, Any]:
         "priority": cue.priority,
         "roles": list(cue.roles),
         "entities": list(cue.entities),
+        "resources": list(cue.resources),
         "tags": list(cue.tags),
         "exclude": [entry for entry in cue.exclude if entry not in hidden],
         "backends": cue.backends,

@@ -10,6 +10,7 @@ from memhooks.routing.model import Entity, Frontmatter, Query, Resource, Table, 
 # The lists whose entries may be mappings. The first key of each mapping is what a bare string stands for.
 ENTRIES: dict[str, type[Table]] = {"recall_queries": Query, "entities": Entity, "resources": Resource}
 QUESTIONS = ("recall_queries", "query")
+PHRASES = (*QUESTIONS, "entities", "resources", "name", "exclude", "knowledge_pages", "mental_models")
 LISTS = frozenset(
     name
     for table in (Frontmatter, When)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memhooks.routing import keys, quoting
+from memhooks.routing import keys, nodes, quoting
 from memhooks.routing.model import Frontmatter, Table, When
 from memhooks.routing.problems import UnreadableError, quoted
 
@@ -45,6 +45,8 @@ class _Row:
 def mend(lines: Sequence[str]) -> str:
     """Valid YAML for these lines, with every value still on its line. Raises UnreadableError."""
     rows = [_row(index, line) for index, line in enumerate(lines) if line.strip()]
+    if len(rows) > nodes.MAX_VALUES:
+        raise nodes.too_many(rows[nodes.MAX_VALUES].index + 1)
     start = next((position for position, row in enumerate(rows) if not row.is_comment), None)
     if start is None or not rows[start].field(Frontmatter):
         return "\n".join(lines)
@@ -88,7 +90,7 @@ class _Mender:
             return self.mapping(below[below.index(content[0]) :], When, " " * (margin + 2))
         if key in (None, "backends", "when"):
             return self._verbatim(lead, value, below, margin - column)
-        return self._value(lead, key, replace(value, text=inline), below, column, margin)
+        return self._value(lead, key, replace(value, text=inline), below, column)
 
     def _list(self, rows: list[_Row], key: str, column: int, lead: str) -> None:
         table = keys.ENTRIES.get(key)
@@ -97,11 +99,10 @@ class _Mender:
             if not bullet and first.indent <= column:
                 raise _stray(first)
             value = first.after(bullet) if bullet else first
-            if not value.text and below:
+            while below and not quoting.without_comment(value.text):
                 value, *below = below
             if not (table and self._entry_mapping(value, below, table, lead)):
-                entry_key = "query" if key in keys.QUESTIONS else "name"
-                self._value(lead, entry_key, value, below, first.indent, len(lead) - 2)
+                self._value(lead, key, value, below, first.indent)
 
     def _entry_mapping(self, value: _Row, below: list[_Row], table: type[Table], lead: str) -> bool:
         """Write the entry as a mapping if it is one. `Retry: why twice?` only looks like one."""
@@ -118,30 +119,31 @@ class _Mender:
             return False
         return True
 
-    def _value(self, lead: str, key: str, value: _Row, below: list[_Row], column: int, margin: int) -> None:
-        is_question = key in keys.QUESTIONS
-        content = [row for row in [value, *below] if row.text and (row is value or not row.is_comment)]
-        text = " ".join(quoting.without_comment(row.text, is_question) for row in content)
-        whole = "\n ".join(row.text for row in [value, *below] if row.text)
-        is_yaml = quoting.is_yaml(whole, self._aliases)
-        if is_yaml and key == "query" and text.startswith(("[", "{")) and text.endswith("?"):
-            is_yaml = False
-        is_flat_list = key in keys.LISTS and len(content) == 1 and text.startswith("[") and text.endswith("]")
-        if is_yaml and not is_flat_list:
-            return self._verbatim(lead, value, below, margin - column)
-        for row in content:
-            is_bullet_after_value = key in keys.LISTS and _BULLET.match(row.text)
-            if row is not value and (is_bullet_after_value or (row.indent <= column and row.text != "]")):
-                raise _stray(row)
-        if text in ("", "~", "null") and key not in ("query", "name"):
-            written: str | None = ""
-        else:
-            is_list = key in keys.LISTS
-            written = quoting.one_line_list(text, self._aliases, is_question) if is_list else quoting.scalar(text)
+    def _value(self, lead: str, key: str, value: _Row, below: list[_Row], column: int) -> None:
+        """Write a field's value, or one entry of a list, whose key or bullet stood at `column`."""
+        is_entry = lead.endswith("- ")
+        written = self._rewritten(key, is_entry, value, below, column)
         if written is None:
-            return self._verbatim(lead, value, below, margin - column)
-        self.output[value.index] = lead + written
-        return None
+            margin = len(lead) - (len("- ") if is_entry else len(lead.lstrip(" -")))
+            self._verbatim(lead, value, below, margin - column)
+        else:
+            self.output[value.index] = lead + written
+
+    def _rewritten(self, key: str, is_entry: bool, value: _Row, below: list[_Row], column: int) -> str | None:
+        """The value as one line of YAML, or None if it is YAML already."""
+        is_list = key in keys.LISTS and not is_entry
+        continued = [row for row in below if not row.is_comment]
+        text = " ".join(quoting.without_comment(row.text, key) for row in [value, *continued]).strip()
+        is_one_line_list = is_list and not continued and text.startswith("[") and text.endswith("]")
+        whole = "\n ".join(row.text for row in [value, *below] if row.text)
+        if not is_one_line_list and quoting.is_yaml(whole, self._aliases):
+            return None
+        for row in continued:
+            if (is_list and _BULLET.match(row.text)) or (row.indent <= column and row.text != "]"):
+                raise _stray(row)
+        if text in ("", "~", "null") and not is_entry and key not in ("query", "name"):
+            return ""
+        return quoting.one_line_list(text, self._aliases, key in keys.QUESTIONS) if is_list else quoting.scalar(text)
 
     def _verbatim(self, lead: str, value: _Row, below: list[_Row], shift: int) -> None:
         self.output[value.index] = lead + value.text
@@ -193,7 +195,7 @@ def _entries(rows: list[_Row], key: str) -> list[list[_Row]]:
         groups[-1].append(row)
         value = field[2].text if field else row.text[bullet.end() if bullet else 0 :]
         is_open = is_open or (bool(starts or field) and quoting.runs_on(value))
-        is_finished = key not in keys.QUESTIONS or quoting.without_comment(value, True).endswith(tuple("?？.\"'"))
+        is_finished = key not in keys.QUESTIONS or quoting.without_comment(value, key).endswith(tuple("?？.\"'"))
     return groups
 
 

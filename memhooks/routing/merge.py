@@ -108,6 +108,7 @@ def _add_cues(route: Route, layers: list[_Layer], roles: Sequence[str]) -> None:
         "",
         "",
         entities=unique(item.text for item in route.entities),
+        resources=unique(item.text for item in route.resources),
         tags=[item.text for item in route.tags],
         exclude=[item.text for item in route.exclude],
         backends=route.backends,
@@ -120,7 +121,7 @@ def _add_cues(route: Route, layers: list[_Layer], roles: Sequence[str]) -> None:
             if layer.excluded_below.found_in(cue.text, *_own(entry, "tags")):
                 route.omitted.append((cue, "excluded"))
                 continue
-            key = _identity(cue.text)
+            key = identity(cue.text)
             if key in chosen:
                 route.omitted.append((chosen[key], "overridden"))
             chosen[key] = cue
@@ -144,11 +145,16 @@ def _cue(entry: str | dict[str, Any], layer: _Layer, shared: Cue, waivable: Phra
         entry,
         priority=own.get("priority"),
         roles=own.get("when", {}).get("roles", ()),
-        entities=unique([*shared.entities, *entities]) if entities else shared.entities,
-        tags=unique([*shared.tags, *tags]) if tags else shared.tags,
+        entities=_extended(shared.entities, entities),
+        resources=_extended(shared.resources, _own(entry, "resources")),
+        tags=_extended(shared.tags, tags),
         exclude=[phrase for phrase in shared.exclude if phrase not in waived] if waived else shared.exclude,
         backends=_overlay(shared.backends, _options(own, appended_to={})),
     )
+
+
+def _extended(shared: tuple[str, ...], own: list[str]) -> tuple[str, ...]:
+    return shared + tuple(name for name in unique(own) if name not in shared)
 
 
 def _own(entry: str | dict[str, Any], key: str) -> list[str]:
@@ -168,11 +174,11 @@ def _distinct(items: Iterable[Item]) -> list[Item]:
     first: dict[frozenset[tuple[str, Any]], Item] = {}
     for item in items:
         mapping = item.value if isinstance(item.value, dict) else {}
-        first.setdefault(frozenset((mapping | {"name": _identity(item.text)}).items()), item)
+        first.setdefault(frozenset((mapping | {"name": identity(item.text)}).items()), item)
     return list(first.values())
 
 
-def _identity(text: str) -> str:
+def identity(text: str) -> str:
     """Equal for texts that differ only in their spacing, or in how a keyboard composed their accents."""
     if not text.isascii():
         import unicodedata
@@ -195,12 +201,13 @@ def _overlay(backends: dict[str, Any], options: dict[str, Any]) -> dict[str, Any
     """A backend set to null loses its options."""
     if not options:
         return backends
-    return {name: table for name, table in _deep_merge(backends, options).items() if table is not None}
+    return {name: table for name, table in deep_merge(backends, options).items() if table is not None}
 
 
-def _deep_merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+def deep_merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Mappings merge at every level, and any other value in `over` replaces."""
     merged = dict(base)
     for key, value in over.items():
         both_are_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _deep_merge(base[key], value) if both_are_mappings else value
+        merged[key] = deep_merge(base[key], value) if both_are_mappings else value
     return merged

@@ -70,6 +70,11 @@ def from_data(value: Any, line: int, depth: int = 0) -> Node:
     return Node(line, "" if value is None else str(value), is_plain=True)
 
 
+def too_many(line: int) -> UnreadableError:
+    cause = f"past the limit of {MAX_VALUES:,} values or 1 MiB of text, with aliases expanded"
+    return UnreadableError(line, "limit", cause, "use fewer entries and aliases")
+
+
 class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
     """Builds from the parser's events, so that a limit stops the work before it is done."""
 
@@ -124,8 +129,7 @@ class _Loader(SafeLoader):  # type: ignore[misc, valid-type]
         if depth + levels > MAX_DEPTH:
             raise _too_deep(line)
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
-            cause = f"past the limit of {MAX_VALUES:,} values or 1 MiB of text, with aliases expanded"
-            raise UnreadableError(line, "limit", cause, "use fewer entries and aliases")
+            raise too_many(line)
 
 
 def _with_merges(pairs: list[tuple[Node, Node]]) -> list[tuple[Node, Node]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from memhooks.routing import nodes
+from memhooks.routing import keys, nodes
 
 _CLOSERS = {'"': '"', "'": "'", "“": '”“"', "„": "“”", "”": "”", "‘": "’'", "«": "»", "[": "]", "{": "}"}
 _QUOTES = "\"'“„”‘«"
@@ -50,13 +50,14 @@ def one_line_list(text: str, aliases: Collection[str], is_question: bool) -> str
     is_bracketed = text.startswith("[") and text.endswith("]")
     pattern = _BRACKETED_PIECE if is_bracketed else _QUESTION_PIECE if is_question else _PIECE
     pieces = [piece.strip() for piece in pattern.findall(text[1:-1].strip() if is_bracketed else text)]
+    del pieces[nodes.MAX_VALUES :]  # with its key, that is already past the limit
     if is_bracketed and any(piece.startswith(("[", "{")) for piece in pieces):
         return None
     return "[" + ", ".join(piece if is_yaml(piece, aliases) else scalar(piece) for piece in pieces) + "]"
 
 
-def without_comment(text: str, is_question: bool = False) -> str:
-    """The line up to its comment. `PR #412` is no comment, and nor is a `#` in the middle of a question."""
+def without_comment(text: str, key: str = "name") -> str:
+    """A value of `key` up to its comment. `PR #412` in a phrase is none, and nor is a `#` inside a question."""
     if text.startswith("#") and not text[1:2].strip("# "):
         return ""
     start = max(text.find(closer, 1) for closer in _CLOSERS[text[0]]) if text[:1] in _CLOSERS else 0
@@ -64,10 +65,10 @@ def without_comment(text: str, is_question: bool = False) -> str:
     for match in _HASH.finditer(text, max(start, 0)):
         at = match.start()
         before, after = text[max(at - 2, 0) : at], text[at + 1 : at + 2]
-        if after.isdigit():
+        if after.isdigit() and key in keys.PHRASES:
             continue
         is_set_off = before[0].isspace() or before[0] in "?？.\"'”]}"
-        if is_set_off or not is_question or not (after.strip() or at < last_question_mark):
+        if is_set_off or key not in keys.QUESTIONS or not (after.strip() or at < last_question_mark):
             return text[:at].rstrip()
     return text
 

@@ -30,7 +30,7 @@ class Item:
 class Cue(Item):
     """One question to recall, with the route's lists and options already merged into its own."""
 
-    __slots__ = ("backends", "entities", "exclude", "priority", "roles", "tags")
+    __slots__ = ("backends", "entities", "exclude", "priority", "resources", "roles", "tags")
 
     def __init__(
         self,
@@ -41,6 +41,7 @@ class Cue(Item):
         priority: float | None = None,
         roles: Sequence[str] = (),
         entities: Sequence[str] = (),
+        resources: Sequence[str] = (),
         tags: Sequence[str] = (),
         exclude: Sequence[str] = (),
         backends: dict[str, dict[str, Any]] | None = None,
@@ -49,6 +50,7 @@ class Cue(Item):
         self.priority = priority
         self.roles = tuple(roles)
         self.entities = tuple(entities)
+        self.resources = tuple(resources)
         self.tags = tuple(tags)
         self.exclude = tuple(exclude)  # the route's, less any from a file above that this cue names
         self.backends = backends or {}

@@ -9,7 +9,8 @@ from memhooks.routing.mending import mend
 from memhooks.routing.problems import UnreadableError
 
 _RESTRICTIONS = ("inherits", "exclude", "sensitivity")
-_MAX_SALVAGED_FIELDS = 20
+_MAX_FIELDS = 20
+_MAX_LINES = 1000
 _TOP_LEVEL_KEY = re.compile(r"(\w[\w -]{0,60}):")
 _CONFLICT_LINE = re.compile(r"([<=>|])\1{6}")
 
@@ -20,9 +21,9 @@ def restrictions(lines: list[str]) -> dict[str, Any]:
     for line in lines:
         if match := _TOP_LEVEL_KEY.match(line):
             pieces.append([line] if keys.meant(match[1]) in _RESTRICTIONS else [])
-        elif pieces[-1] and not _CONFLICT_LINE.match(line):
+        elif 0 < len(pieces[-1]) < _MAX_LINES and not _CONFLICT_LINE.match(line):
             pieces[-1].append(line)
-    pairs = [pair for piece in list(filter(None, pieces))[:_MAX_SALVAGED_FIELDS] for pair in _legible_part(piece)]
+    pairs = [pair for piece in list(filter(None, pieces))[:_MAX_FIELDS] for pair in _legible_part(piece)]
     return FieldReader().table(nodes.Node(1, pairs=pairs))
 
 

@@ -22,6 +22,18 @@ def hook_files(repo: Repo, below: str = "") -> list[str]:
     return list(filter(None, found))
 
 
+def is_ignored(repo: Repo, name: str) -> bool:
+    """Whether the `.gitignore` files from the root down leave out this file, judged without git."""
+    rules: list[tuple[str, GitIgnoreSpec]] = []
+    prefix = ""
+    for folder in name.split("/")[:-1]:
+        rules = [*_ignore_rules(repo, prefix), *rules]
+        prefix += f"{folder}/"
+        if _matches(prefix, rules):
+            return True
+    return _matches(name, [*_ignore_rules(repo, prefix), *rules])
+
+
 def _folders_from_git(repo: Repo) -> Iterator[str]:
     patterns = [f":(glob)**/{name}" for name in SPELLINGS]
     try:
@@ -41,9 +53,9 @@ def _folders_on_disk(repo: Repo, folder: str, rules: list[tuple[str, GitIgnoreSp
         return
     for entry in entries:
         name = prefix + entry.name
-        if entry.name in SPELLINGS and not _is_ignored(name, rules):
+        if entry.name in SPELLINGS and not _matches(name, rules):
             yield folder
-        elif _is_own_folder(entry) and not _is_ignored(f"{name}/", rules):
+        elif _is_own_folder(entry) and not _matches(f"{name}/", rules):
             yield from _folders_on_disk(repo, name, rules)
 
 
@@ -61,7 +73,7 @@ def _ignore_rules(repo: Repo, prefix: str) -> list[tuple[str, GitIgnoreSpec]]:
         return []
 
 
-def _is_ignored(name: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
+def _matches(name: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
     """The most local file with an opinion decides."""
     verdicts = (spec.check_file(name.removeprefix(prefix)).include for prefix, spec in rules)
     return next((verdict for verdict in verdicts if verdict is not None), False)

@@ -10,7 +10,7 @@ from memhooks.core.repo import find_repo
 from memhooks.routing import loading
 from memhooks.routing.chain import active_roles, route_for
 from memhooks.routing.exclude import excluded_by
-from memhooks.routing.tree import hook_files
+from memhooks.routing.tree import hook_files, is_ignored
 from tests.support import Project
 
 HOOK = "---\nrecall_queries:\n  - Why twice?\n---\n"
@@ -221,3 +221,4 @@ def test_hook_files(tmp_path, with_git):
     repo = find_repo(str(project.root))
     assert hook_files(repo) == kept
     assert hook_files(repo, "a") == kept[1:3]
+    assert [is_ignored(repo, name) for name in ("build/x/y.py", "a/build/y.py", "build")] == [True, False, False]

@@ -173,6 +173,8 @@ def test_quotes_and_comments(typed, meant):
         ('tags: "a, b", c', ["a, b", "c"]),
         ("tags: [“a, b”, ‘c’]", ["a, b", "c"]),
         ("tags: auth # comment", ["auth"]),
+        ("tags:\n  - auth #12 asked for it", ["auth"]),
+        ("exclude:\n  - PR #12 # comment", ["PR #12"]),
         ("tags: [auth, db] # a, [b]", ["auth", "db"]),
         ("tags:\n  - auth #comment\n  # - old\n  -\n  - C#", ["auth", "C#"]),
         ("tags: [\n  a, # comment\n  b,\n]", ["a", "b"]),
@@ -206,6 +208,7 @@ def test_lists(typed, meant):
         '  - "Why?":\n      priority: "0.5"\n      roles: [a]',
         "  - query: Why?\n  priority: .5\n  when:\n    roles: a",
         "\t- Query: Why?\n\t\tpriority: 0.5\n\t\twhen:\n\t\t\troles:\n\t\t\t\t* a",
+        "  - # comment\n    # another\n    query: Why?\n    priority: 0.5 #1\n    when: a",
         "  -\n    query: Why?\n    priority: 0.5\n    when: [a]",
     ],
 )
@@ -214,7 +217,9 @@ def test_a_cue_with_settings(typed):
     assert cues == [{"query": "Why?", "priority": 0.5, "when": {"roles": ["a"]}}, "Next?"]
 
 
-@pytest.mark.parametrize("word", ['"false"', "False", "no", "off", "0", "NO # comment", "“false”", "\u00a0false"])
+@pytest.mark.parametrize(
+    "word", ['"false"', "False", "no", "off", "0", "NO # comment", "false #12", "“false”", "\u00a0false"]
+)
 def test_ways_to_say_false(word):
     assert fields(f"inherits: {word}") == {"inherits": False}
 
