@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memhooks.core.repo import find_repo
+from memhooks.core.repo import Repo, find_repo
 from memhooks.routing import loading
 from memhooks.routing.chain import active_roles, route_for
 from memhooks.routing.exclude import excluded_by
@@ -218,7 +218,7 @@ def test_hook_files(tmp_path, with_git):
     project.write("a/.gitignore", "!build/\n")
     Project(project.root / "nested")
     (project.root / "loop").symlink_to(".")
-    repo = find_repo(str(project.root))
+    repo = Repo(str(project.root), str(project.root / ".git") if with_git else None)
     assert hook_files(repo) == kept
     assert hook_files(repo, "a") == kept[1:3]
     assert [is_ignored(repo, name) for name in ("build/x/y.py", "a/build/y.py", "build")] == [True, False, False]
