@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from examples import history
 from tests.support import Project
 
 settings.register_profile(
@@ -31,3 +32,12 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def example(tmp_path):
+    """The example service with its scripted history, indexed."""
+    history.build(tmp_path / "checkout")
+    built = Project(tmp_path / "checkout", init=False)
+    built.run("index")
+    return built

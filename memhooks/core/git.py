@@ -22,6 +22,7 @@ _SETTINGS = (
     "diff.relative=false",
     "gc.auto=0",
     "i18n.logOutputEncoding=UTF-8",
+    "log.date=iso",
     "log.follow=false",
     "log.showRoot=true",
     "log.showSignature=false",

@@ -29,7 +29,7 @@ _CREDENTIALS: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("passw", "secret", "token", "key"),
         r"(?i)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)[\"']?[ \t]{0,8}[=:][ \t]{0,8}[\"']?"
-        r"((?=[\w.~+/=@!#%^&*-]{0,200}\d)[\w~+/@!#%^&*-][\w.~+/=@!#%^&*-]{5,}[\w~+/=@!#%^&*-])",
+        r"(?![a-z]+\d*(?:-[a-z]+)+\b)((?=[\w.~+/=@!#%^&*-]{0,200}\d)[\w~+/@!#%^&*-][\w.~+/=@!#%^&*-]{5,}[\w~+/=@!#%^&*-])",
     ),
     (("passw",), r"(?i)passw(?:or)?d[\"']?[ \t]{0,8}[=:][ \t]{0,8}[\"']([^\s\"'$<{]{6,200})[\"']"),
 )
@@ -62,7 +62,8 @@ def strip_private(text: str) -> str:
             kept.append(text[start : tag.start()])
         depth = max(depth - 1, 0) if tag[1] else depth + 1
         start = tag.end()
-    return "".join(kept) + ("" if depth else text[start:])
+    rest = "".join(kept) + ("" if depth else text[start:])
+    return re.split(r"(?i)<private(?:\s[^<>]{0,100})?>", rest, maxsplit=1)[0]  # a tag that the cuts put together
 
 
 def credential_spans(text: str) -> list[tuple[int, int]]:

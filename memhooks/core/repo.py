@@ -91,6 +91,8 @@ def find_repo(path: str) -> Repo:
         if git_dir := _git_dir(folder):
             below = os.path.join(root or folder, "")[len(os.path.join(folder, "")) :]
             return Repo(root or folder, git_dir, below.replace(os.sep, "/"))
+        if not root and all(os.path.exists(os.path.join(folder, name)) for name in (".git", HOOK_FILE)):
+            return Repo(folder)  # a copy of a repository, without what git needs
     if root:
         return Repo(root)
     with_hook_file = [folder for folder in _upwards(start) if os.path.isfile(os.path.join(folder, HOOK_FILE))]
@@ -110,7 +112,7 @@ def _contains(folder: str, path: str) -> bool:
 
 def _git_dir(folder: str) -> str | None:
     marker = os.path.join(folder, ".git")
-    if os.path.isdir(marker):
+    if os.path.isfile(os.path.join(marker, "HEAD")):  # sandboxes leave empty `.git` folders about
         return marker
     pointer = _first_line(marker)
     if pointer.startswith("gitdir:"):

@@ -10,6 +10,7 @@ import zlib
 
 from memhooks import __version__
 from memhooks.core.files import write_atomic
+from memhooks.core.locks import Lock, LockBusyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _WRITER = f"{__version__}/{marshal.version}".encode()
 # File times tick coarsely: a file this fresh could change again without its stamp changing.
 _SETTLED_NS = 10_000_000
+_BUILD_WAIT_SECONDS = 1.5
 
 
 def user_dir(kind: str) -> str:
@@ -72,16 +74,29 @@ def stamp(path: str) -> tuple[int, int, int, int] | None:
 def cached(folder: str, source: str, build: Callable[[], T]) -> T:
     """What `build` makes of the file `source`, kept in `folder` until that file changes."""
     entry_path = os.path.join(folder, digest(source))
-    current = stamp(source)
-    entry = load(entry_path)
-    if entry and entry[0] == source and entry[1] == current:
-        value: T = entry[2]
-        return value
-    settled = current is None or abs(time.time_ns() - current[3]) > _SETTLED_NS
-    value = build()
-    if settled:
-        save(entry_path, (source, current, value))
+    if not (entry := _current_entry(entry_path, source)):
+        try:
+            # Building imports large libraries. When many hooks start at once, one builds and the rest wait for it.
+            with Lock(os.path.join(folder, "lock"), _BUILD_WAIT_SECONDS):
+                entry = _current_entry(entry_path, source) or _new_entry(entry_path, source, build)
+        except (LockBusyError, OSError):
+            entry = _new_entry(entry_path, source, build)
+    value: T = entry[2]
     return value
+
+
+def _current_entry(entry_path: str, source: str) -> Any:
+    entry = load(entry_path)
+    return entry if entry and entry[:2] == (source, stamp(source)) else None
+
+
+def _new_entry(entry_path: str, source: str, build: Callable[[], T]) -> tuple[str, object, T]:
+    before = stamp(source)
+    is_settled = before is None or abs(time.time_ns() - before[3]) > _SETTLED_NS
+    entry = (source, before, build())
+    if is_settled:
+        save(entry_path, entry)
+    return entry
 
 
 def _checksum(data: bytes) -> bytes:

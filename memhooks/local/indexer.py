@@ -1,5 +1,6 @@
 """Adding commits to the index."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -77,6 +78,7 @@ def _logs(repo: Repo, newest_first: list[str]) -> Iterator[bytes]:
 
 def _log(repo: Repo, hashes: list[str]) -> bytes:
     command = ["log", "--no-walk=unsorted", "--stdin", "-z", "--no-notes", "--no-mailmap", _FORMAT]
+    command.append(f"-O{os.devnull}")  # git fails if the file that `diff.orderFile` names is missing
     listed = "\n".join(hashes).encode()
     try:
         return git.run(repo, *command, "--name-only", "--no-renames", stdin=listed, env=git.SMALL_CACHES)

@@ -9,6 +9,7 @@ from memhooks.core.redact import scrub
 from memhooks.local import traits
 
 _MAX_CHARS = 16_000
+_SHORT_CHARS = 200
 _MIN_TELLING_WORDS = 3
 _FILLER = frozenset(
     """add added adding adds address addressed adjust again amend another attempt better bit branch bug bugfix bugs
@@ -25,6 +26,7 @@ _BOILERPLATE = re.compile(
     r"|tag|commit|[0-9a-f]{7})|#? ?Conflicts:|#\t|This reverts commit \w+\.$|\W*Generated with |-{4,}$).*\n?",
     re.MULTILINE,
 )
+_FILE_NAME = re.compile(r"(?<!\S)[\w./-]*\w\.[a-z]{1,4}(?![\w:(])", re.ASCII)
 _HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
 _REVERTS = re.compile(r"\b[Rr]everts?(?: commit)?:?\s+([0-9a-f]{7,64})\b")
 _PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b")
@@ -90,8 +92,9 @@ def searchable(text: str) -> str:
 
 
 def _is_telling(prose: str) -> bool:
-    """Whether anything is left once "fix", "wip" and their kind are set aside."""
+    """Whether anything is left once "fix", "wip" and their kind, and file names, are set aside."""
     found = set()
+    prose = _FILE_NAME.sub("", prose) if len(prose) < _SHORT_CHARS else prose
     for word in words.names(prose) if prose.isascii() else words.terms(prose):
         if (
             len(word) > 1

@@ -41,7 +41,8 @@ class Pack:
     def as_json(self) -> dict[str, Any]:
         """What `recall --format json` prints."""
         fields = {name: getattr(self, name) for name in ("status", "text", "memories", "queries", "warnings")}
-        return fields | {"memories": [memory.fields() for memory in self.memories]}
+        memories = [{"id": m.id} | m.fields() | {"tags": [*m.tags], "paths": [*m.paths]} for m in self.memories]
+        return fields | {"memories": memories}
 
 
 def citation(number: int, memory: Memory) -> str:
@@ -54,7 +55,7 @@ def citation(number: int, memory: Memory) -> str:
     return f"{number}. {', '.join(names)}, {inline(memory.date or 'undated', 30)}{status} ({inline(memory.why)})"
 
 
-def entries(finds: Sequence[Find], room: int, heading: Callable[[int, Memory], str] = citation) -> list[str]:
+def _entries(finds: Sequence[Find], room: int, heading: Callable[[int, Memory], str]) -> list[str]:
     """A heading and a quote for each of the first finds, as many as the room holds. Long ones are cut evenly."""
     headings = [heading(number, find.memory) for number, find in enumerate(finds, 1)]
     quotes = [cut(_quoted(find.memory), _BRIEF_MEMORY if find.is_brief else _LONGEST_MEMORY) for find in finds]
@@ -72,16 +73,21 @@ def is_whole_in_brief(memory: Memory) -> bool:
 
 
 def compose(
-    opening: Sequence[str], finds: Sequence[Find], excluded: int, notes: Sequence[str], room: int
+    opening: Sequence[str],
+    finds: Sequence[Find],
+    excluded: int,
+    notes: Sequence[str],
+    room: int,
+    heading: Callable[[int, Memory], str] = citation,
 ) -> tuple[str, int]:
-    """The text, and how many of the finds are in it. `opening` starts with the header."""
+    """The text, and how many of the finds are in it."""
     closing = [f"Note: {inline(note, 300)}" for note in notes[:3]]
     if len(notes) > len(closing):
         closing.append(f"Note: {len(notes) - len(closing)} more; `memhooks doctor` lists them.")
     if excluded:
         closing.append(f"{excluded} {'memory' if excluded == 1 else 'memories'} left out by `exclude`.")
     before, after = "\n\n".join(filter(None, opening)), "\n".join(closing)
-    listed = entries(finds, room - size(before) - size(after) - 4)
+    listed = _entries(finds, room - size(before) - size(after) - 4, heading)
     return "\n\n".join(filter(None, [before, "\n".join(listed), after])), len(listed)
 
 

@@ -107,7 +107,7 @@ def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str) -> Question:
         kind="cue",
         prompt=prompt,
         paths=dict.fromkeys(paths, ()),
-        entities=cue.entities,
+        entities=[*cue.entities, *cue.resources],
         tags=cue.tags,
         exclude=cue.exclude,
         bank=route.bank,

@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memhooks.core.redact import REDACTED, printable, scrub
+
+# Built from pieces, so that no secret scanner takes this file for a leak.
+SECRETS = [
+    "AKIA" + "A1B2C3D4E5F6G7H8",
+    "ghp" + "_" + "a1B2" * 9,
+    "github_pat" + "_" + "a1B2" * 9,
+    "sk-" + "ant-api03-" + "a1B2" * 8,
+    "sk_" + "live_" + "a1B2" * 6,
+    "xox" + "b-123456789012-abcdefABCDEF",
+    "AIza" + "a1B2c" * 7,
+    "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJlMQ",
+    "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIabc\n-----END RSA PRIVATE KEY-----",
+]
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_a_key_is_redacted_and_its_sentence_kept(secret):
+    assert scrub(f"We used {secret} there.") == f"We used {REDACTED} there."
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("password=hunter2x9", "password=[redacted]"),
+        ('"api_key": "abc123def456"', '"api_key": "[redacted]"'),
+        ("AWS_SECRET_ACCESS_KEY=wJalr/K7MDENG/bPxRfi", "AWS_SECRET_ACCESS_KEY=[redacted]"),
+        ("postgres://app:s3cret@db/x", "postgres://app:[redacted]@db/x"),
+        ("Authorization: Bearer abcdef0123456789abcdef", "Authorization: Bearer [redacted]"),
+        ("a <private>b</private> c", "a  c"),
+        ("a <PRIVATE>b</Private> c", "a  c"),
+        ("a <private>b <private>c</private> d</private> e", "a  e"),
+        ("a <private>never closed\nb", "a "),
+        ("a <pri\x00vate>b</private> c", "a  c"),
+        ("a <pri<private></private>vate>b", "a "),
+        ("\x1b[31mred\x9b\u202e", "[31mred"),
+    ],
+)
+def test_scrub(text, expected):
+    assert scrub(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token: refresh it earlier",
+        "token: base64-encode the value",
+        "The secret: ordering matters",
+        "See https://example.com:8080/a@b",
+        "Fix task-scheduler-and-its-many-friends",
+        "Revert 0123456789abcdef0123456789abcdef01234567",
+        "#include <private_api.h>",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert scrub(text) == text
+
+
+@given(st.lists(st.sampled_from(["<private>", "</private>", "<pri", "vate>", "\x1b", " ", "a", *SECRETS]) | st.text()))
+def test_nothing_private_or_unprintable_survives(pieces):
+    result = scrub(" ".join(pieces))
+    assert "<private>" not in result.lower()
+    assert not any(secret in result for secret in SECRETS)
+    assert printable(result) == result

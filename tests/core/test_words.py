@@ -1,0 +1,46 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memhooks.core import fastjson, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Why is the tax rounded?", ["tax", "rounded"]),
+        ("readTimeout read_timeout", ["read", "timeout", "readtimeout"] * 2),
+        ("HTTPServer URLs", ["http", "server", "httpserver", "urls"]),
+        ("修复缓存", ["修复", "复缓", "缓存"]),
+        ("API缓存", ["api", "缓存"]),
+        ("Кэш сессий", ["кэш", "сессий"]),
+    ],
+)
+def test_terms(text, expected):
+    assert words.terms(text) == expected
+
+
+def test_a_phrase_is_whole_words_in_order():
+    text = words.words("Drop the Legacy-invoicing path; 旧版接口")
+    found = [
+        words.has_phrase(text, words.words(p)) for p in ("legacy invoicing", "旧版", "invoicing legacy", "leg", "")
+    ]
+    assert found == [True, True, False, False, False]
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.text(), lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner)
+)
+
+
+@given(JSON)
+def test_fast_json_reads_what_json_writes(value):
+    assert fastjson.loads(json.dumps(value)) == value
+
+
+@pytest.mark.parametrize("text", ["", '{"cwd":', "{} x", "[" * 100_000, '"\\x"'], ids=range(5))
+def test_fast_json_refuses_garbage(text):
+    with pytest.raises(ValueError):
+        fastjson.loads(text)

@@ -1,0 +1,63 @@
+"""What a hook with nothing to say may import and start."""
+
+import subprocess
+import sys
+
+import pytest
+
+from examples.agent import Agent
+from tests.support import write_config
+
+LIBRARIES = {"frontmatter", "yaml", "pydantic", "pathspec", "httpx", "tomlkit", "numpy"}
+SLOW = {"dataclasses", "argparse", "tomllib", "pathlib", "subprocess", "importlib.metadata", "json", "re", "typing"}
+PROBE = """
+import sys
+before, started = set(sys.modules), []
+sys.addaudithook(lambda name, _: name.startswith(("subprocess", "os.exec", "os.fork", "os.posix_spawn", "os.system"))
+                 and started.append(name))
+from memhooks.cli import main
+main(["hook", "claude"])
+print(*started, *(set(sys.modules) - before), file=sys.stderr)
+sys.exit(len(started))
+"""
+
+
+def probe(agent, payload):
+    done = subprocess.run([sys.executable, "-c", PROBE], input=payload, capture_output=True, cwd=agent.root)
+    assert done.returncode == 0, done.stderr
+    return done.stdout, set(done.stderr.decode().split())
+
+
+@pytest.mark.parametrize(
+    ("event", "fields"),
+    [
+        ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "billing/charge.py"}}),
+        (
+            "PostToolUse",
+            {"tool_name": "Edit", "tool_input": {"file_path": "billing/charge.py", "new_string": "ATTEMPTS"}},
+        ),
+        ("PostToolUse", {"tool_name": "Bash", "tool_input": {"command": "sed -n 1,9p auth/tokens.py | grep x"}}),
+        ("UserPromptSubmit", {"prompt": "thanks"}),
+    ],
+)
+def test_an_idle_hook_imports_nothing_slow_and_starts_no_process(example, event, fields):
+    write_config("[defaults]\ndeadline = 30\n")
+    example.run("recall", "billing/charge.py", "auth/tokens.py")
+    agent = Agent(example.root)
+    assert agent.send(event, **fields)
+    agent.send(event, **fields)
+    reply, modules = probe(agent, agent.payload(event, **fields))
+    assert reply == b""
+    assert "memhooks.recall.ledger" in modules
+    assert not modules & (LIBRARIES | SLOW | {"_sqlite3"})
+
+
+def test_a_recalling_hook_imports_no_library_either(example):
+    example.run("recall", "billing/charge.py")
+    Agent(example.root).read("billing/charge.py")
+    agent = Agent(example.root)
+    reply, modules = probe(
+        agent, agent.payload("PostToolUse", tool_name="Read", tool_input={"file_path": "billing/charge.py"})
+    )
+    assert b"billed twice" in reply
+    assert not modules & (LIBRARIES | SLOW)

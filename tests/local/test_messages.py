@@ -1,0 +1,32 @@
+import pytest
+
+from memhooks.local import traits
+from memhooks.local.messages import read_message
+
+SIGNED = "\n\nSigned-off-by: Test Runner <test@example.invalid>\nCo-Authored-By: Other Runner <other@example.invalid>"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "fix",
+        "WIP" + SIGNED,
+        "Update README.md",
+        "Update src/billing/charge_card.py",
+        "update (#123)\n\n* wip\n* fix tests\n* address review comments" + SIGNED,
+        "Merge pull request #12 from team/faster-session-cache",
+        "Merge branch 'feature/session-cache' into main",
+        "Initial commit",
+        "v1.2.3",
+        "修复",
+    ],
+)
+def test_these_say_nothing(message):
+    assert not read_message(message, "Test").traits & traits.TELLING
+
+
+@pytest.mark.parametrize(
+    "message", ["Cap retries at three", "fix\n\nThe pool leaked sockets on reconnect.", "修复登录时缓存失效的问题"]
+)
+def test_these_say_something(message):
+    assert read_message(message, "Test").traits & traits.TELLING
