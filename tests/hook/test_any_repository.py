@@ -69,7 +69,8 @@ def test_unusual_git_config(project):
 
 def test_a_message_that_is_not_utf8(project):
     tree = project.git("write-tree")
-    raw = f"tree {tree}\nauthor T <t@example.invalid> 1 +0000\ncommitter T <t@example.invalid> 1 +0000\n\nRenommer le café\n"
+    who = "T <t@example.invalid> 1 +0000"
+    raw = f"tree {tree}\nauthor {who}\ncommitter {who}\n\nRenommer le café\n"
     command = ["git", "hash-object", "-t", "commit", "-w", "--stdin"]
     commit = subprocess.run(command, cwd=project.root, input=raw.encode("latin-1"), capture_output=True).stdout
     project.git("update-ref", "HEAD", commit.decode().strip())

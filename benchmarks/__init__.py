@@ -1,0 +1,1 @@
+"""Measurements of recall, silence and speed. docs/benchmarks.md has the method and the figures."""
