@@ -45,6 +45,7 @@ class Request:
         "since",
         "synthesis",
         "tags",
+        "terms",
         "timeout",
         "unasked",
         "until",
@@ -55,6 +56,7 @@ class Request:
         query: str = "",
         *,
         kind: Kind = "search",
+        terms: Sequence[str] = (),
         prompt: str = "",
         paths: Mapping[str, Sequence[tuple[int, int]]] | None = None,
         anchors: Sequence[str] = (),
@@ -72,6 +74,7 @@ class Request:
     ) -> None:
         self.query = query
         self.kind = kind
+        self.terms = tuple(terms)  # the words of `query` that carry its subject, for a server that matches words
         self.prompt = prompt
         self.paths = dict(paths or {})  # root-relative path: its line ranges, if known
         self.anchors = tuple(anchors)  # paths worked on lately: a hint, weaker than `paths`
@@ -140,8 +143,10 @@ class Memory:
 class Backend(Protocol):
     """A memory system. It is called from several threads at once, and never writes.
 
-    Two more methods are optional: `get(id, request)` returns one Memory or None, and `around(id, request)` returns
-    up to `request.limit` neighbours on each side with the memory itself, oldest first.
+    More methods are optional: `get(id, request)` returns one Memory or None; `around(id, request)` returns up to
+    `request.limit` neighbours on each side with the memory itself, oldest first; `has_memories(request)` says whether
+    the bank holds any; `close()` ends its use. `OPTIONS` maps each option that a hook file may set to its type or its
+    choices.
     """
 
     def search(self, request: Request) -> Sequence[Memory]:
