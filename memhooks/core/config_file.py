@@ -29,6 +29,7 @@ class ProjectTable(BaseModel):
     enabled: bool | None = None
     backends: Names | None = None
     banks: Names | None = None
+    default_banks: dict[str, str] | None = None
     sensitivities: Names | None = None
     anchors: Literal["local", "file", "off"] | None = None
     capture: bool | None = None
@@ -43,7 +44,11 @@ class BackendTable(BaseModel):
 
     kind: str | None = None
     url: str | None = None
-    key_env: str | None = None
+    key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    key_file: str | None = None
+    key_at: Names | None = None
+    bank: str | None = None
+    command: Annotated[list[str], Field(min_length=1)] | None = None
     floor: Annotated[float, Field(ge=0, le=1)] | None = None
     synthesis: bool | None = None
 

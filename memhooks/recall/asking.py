@@ -47,8 +47,13 @@ def plan(scene: Scene, prompt: str) -> list[Question]:
 def ask(scene: Scene, asked: Sequence[Question]) -> list[Answer]:
     """Every backend's answer to every question."""
     calls = [(backend, question) for question in asked for backend in scene.settings.backends]
-    deadline = time.monotonic() + scene.settings.values.get("deadline", _PATIENCE_SECONDS)
-    return gather(scene.repo, scene.settings, calls, deadline, unasked=False)
+    return gather(scene.repo, scene.settings, calls, patience(scene.settings), unasked=False)
+
+
+def patience(settings: Settings) -> float:
+    """Until when, on the monotonic clock, a command that starts now waits for servers."""
+    seconds: float = settings.values.get("deadline", _PATIENCE_SECONDS)
+    return time.monotonic() + seconds
 
 
 def unanswered_cues(repo: Repo, settings: Settings, route: Route) -> list[Cue]:

@@ -26,7 +26,15 @@ def gather(
     `unasked` means that a hook is asking: it takes what is ready, where a command waits for the index.
     """
     local = LocalBackend(repo, settings, patient=not unasked)
-    return [_ask_local(local, question, deadline, unasked) for name, question in calls if name == LOCAL]
+    # A generator: the servers are started first, and `local` answers while they work.
+    own = (_ask_local(local, question, deadline, unasked) for name, question in calls if name == LOCAL)
+    if not (remote := [call for call in calls if call[0] != LOCAL]):
+        return [*own]
+    from memhooks.recall.remote import FanOut
+
+    with FanOut(repo, settings, remote, deadline, unasked=unasked) as servers:
+        ours, theirs = iter([*own]), iter(servers.answers())
+    return [next(ours if name == LOCAL else theirs) for name, _ in calls]
 
 
 def _ask_local(local: LocalBackend, question: Question, deadline: float, unasked: bool) -> Answer:

@@ -31,15 +31,18 @@ class Question:
     `request.options` holds every backend's options by name, until `remote` picks out one backend's own.
     """
 
-    __slots__ = ("cue", "depth", "key", "request", "why")
+    __slots__ = ("cue", "depth", "key", "request", "why", "withheld")
 
-    def __init__(self, request: Request, key: str, why: str, depth: int, cue: Cue | None = None) -> None:
+    def __init__(
+        self, request: Request, key: str, why: str, depth: int, cue: Cue | None = None, withheld: Sequence[str] = ()
+    ) -> None:
         # Excluded and repeated memories drop out later, so ask for more than we keep.
         self.request = request.replace(limit=2 * depth + 2)
-        self.key = f"{request.kind} {request.bank} {key}"  # equal for questions not worth asking twice
+        self.key = f"{request.kind} {_banks(request.bank, request.options)} {key}"  # equal: not worth asking twice
         self.why = why
         self.depth = depth
         self.cue = cue
+        self.withheld = withheld  # excludes from hook files that may not be used: they filter, but are never sent
 
 
 class Answer:
@@ -61,13 +64,14 @@ def from_routes(scene: Scene, prompt: str) -> list[Question]:
     """The pages, then the cues: highest priority first and, among equals, the most local."""
     pages: dict[str, Question] = {}
     cues: dict[str, Question] = {}
+    withheld = _withheld(scene)
     for route in scene.routes.values():
         for page in route.knowledge_pages:
             request = _request([route]).replace(kind="page", query=page.text)
-            question = Question(request, page.text, f"knowledge page of {page.source}", 1)
+            question = Question(request, page.text, f"knowledge page of {page.source}", 1, withheld=withheld)
             pages.setdefault(question.key, question)
         for cue in route.cues:
-            question = _from_cue(scene, route, cue, prompt)
+            question = _from_cue(scene, route, cue, prompt, withheld)
             first = cues.setdefault(question.key, question).request
             first.exclude = tuple(unique([*first.exclude, *cue.exclude]))
     return [*pages.values(), *sorted(cues.values(), key=_urgency)[:_MAX_CUES]]
@@ -79,16 +83,17 @@ def about_task(
     """One question for each bank in play, so that a commit that touches several targets is ranked as a whole."""
     if not (prompt or paths or anchors):
         return []
-    by_bank: dict[str | None, list[str]] = {}
+    by_bank: dict[str, list[str]] = {}
     for path in [*paths] or scene.routes:
-        by_bank.setdefault(scene.routes[path].bank, []).append(path)
+        by_bank.setdefault(_banks(scene.routes[path].bank, scene.routes[path].backends), []).append(path)
     questions = []
     for group in by_bank.values():
         own = {path: paths[path] for path in group if path in paths}
         request = _request([scene.routes[path] for path in group])
         request = request.replace(kind="task", query=prompt, prompt=prompt, paths=own, anchors=anchors)
         why = ", ".join(own) or ("the prompt" if prompt else "recent edits")
-        questions.append(Question(request, f"{own} {prompt} {'' if prompt else anchors}", why, depth))
+        key = f"{own} {prompt} {'' if prompt else anchors}"
+        questions.append(Question(request, key, why, depth, withheld=_withheld(scene)))
     return questions
 
 
@@ -96,10 +101,11 @@ def about_recent(scene: Scene) -> list[Question]:
     """What happened in the project lately; worth asking once a day."""
     now = time.time()
     request = _request([*scene.routes.values()][:1]).replace(kind="recent", since=now - _RECENT_DAYS * 86_400)
-    return [Question(request, str(now // 86_400), f"last {_RECENT_DAYS} days", _RECENT_MEMORIES)]
+    why = f"last {_RECENT_DAYS} days"
+    return [Question(request, str(now // 86_400), why, _RECENT_MEMORIES, withheld=_withheld(scene))]
 
 
-def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str) -> Question:
+def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str, withheld: Sequence[str]) -> Question:
     folder = cue.source.rpartition("/")[0]
     paths = [path for path in scene.paths if path and is_within(path, folder)] or filter(None, [folder])
     request = Request(
@@ -113,7 +119,7 @@ def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str) -> Question:
         bank=route.bank,
         options=cue.backends,
     )
-    return Question(request, cue.text, f'cue "{cue.text}"', _ANSWERS_PER_CUE, cue)
+    return Question(request, cue.text, f'cue "{cue.text}"', _ANSWERS_PER_CUE, cue, withheld)
 
 
 def _request(routes: Sequence[Route]) -> Request:
@@ -128,6 +134,16 @@ def _request(routes: Sequence[Route]) -> Request:
         bank=routes[0].bank if routes else None,
         options=options,
     )
+
+
+def _banks(bank: str | None, options: Mapping[str, Any]) -> str:
+    """Equal where the hook files pick the same bank on every backend."""
+    return " ".join([str(bank), *(f"{name}={table['bank']}" for name, table in options.items() if "bank" in table)])
+
+
+def _withheld(scene: Scene) -> list[str]:
+    routes = [route for route in scene.routes.values() if route.withheld]
+    return [item.text for route in routes for item in route.exclude if item.source in route.withheld]
 
 
 def _texts(lists: Iterable[list[Item]]) -> list[str]:

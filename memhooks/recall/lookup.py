@@ -1,0 +1,72 @@
+"""Looking into every connected backend on a person's request, with the same guards as recall.
+
+Each function gives one Answer a backend, in the config's order: its `memories`, or the `error` that kept it from being
+asked. `backend` narrows that to one name. Nothing is fused, and no hook file's `exclude` applies.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from memhooks.core.config import LOCAL, Settings
+from memhooks.core.repo import Repo
+from memhooks.local.backend import LocalBackend
+from memhooks.recall.asking import patience
+from memhooks.recall.gather import gather
+from memhooks.recall.questions import Answer, Question
+from memhooks.recall.remote import FanOut, incoming
+from memhooks.recall.remote.connection import Connection
+from memhooks_adapters.base import BackendError, Memory, Request
+
+
+def search(repo: Repo, settings: Settings, request: Request, backend: str | None = None) -> list[Answer]:
+    """What matches a Request of kind "search". With no query, a server lists its newest memories."""
+    return gather(repo, settings, _calls(settings, request, backend), patience(settings), unasked=False)
+
+
+def get(repo: Repo, settings: Settings, id: str, backend: str | None = None) -> list[Answer]:
+    """The memory with that id, from each backend that has one in the project's bank."""
+
+    def read(adapter: Any, request: Request) -> Sequence[Memory]:
+        memory = adapter.get(id, request) if hasattr(adapter, "get") else None
+        return [memory] if memory else []
+
+    return _from_each(repo, settings, _calls(settings, Request(), backend), read)
+
+
+def around(repo: Repo, settings: Settings, id: str, limit: int, backend: str | None = None) -> list[Answer]:
+    """That memory with up to `limit` neighbours on each side, oldest first."""
+
+    def read(adapter: Any, request: Request) -> Sequence[Memory]:
+        return [*adapter.around(id, request)] if hasattr(adapter, "around") else []
+
+    return _from_each(repo, settings, _calls(settings, Request(limit=limit), backend), read)
+
+
+def _calls(settings: Settings, request: Request, backend: str | None) -> list[tuple[str, Question]]:
+    question = Question(request, request.query, "search", request.limit)
+    question.request = request  # nothing drops out later, so ask for no more than is wanted
+    return [(name, question) for name in settings.backends if backend in (None, name)]
+
+
+def _from_each(
+    repo: Repo,
+    settings: Settings,
+    calls: list[tuple[str, Question]],
+    read: Callable[[Any, Request], Sequence[Memory]],
+) -> list[Answer]:
+    def from_server(connection: Connection, request: Request) -> list[Memory]:
+        return incoming.cleaned(connection, read(connection.backend(), request))
+
+    def from_local(question: Question) -> Answer:
+        local = LocalBackend(repo, settings)
+        try:
+            return Answer(LOCAL, question, read(local, question.request))
+        except BackendError as error:
+            return Answer(LOCAL, question, error=str(error))
+        finally:
+            local.close()
+
+    remote = [call for call in calls if call[0] != LOCAL]
+    with FanOut(repo, settings, remote, patience(settings), unasked=False, read=from_server) as servers:
+        answers = [from_local(question) for name, question in calls if name == LOCAL] + servers.answers()
+    return sorted(answers, key=lambda answer: settings.backends.index(answer.backend))
