@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from memhooks.core.event import Target
     from memhooks.core.repo import Repo
 
-MAX_ANCHORS = 12
-_LOCK_WAIT_SECONDS = 1
+_KEPT = 12
 
 
 def record(repo: Repo, settings: Settings, targets: Iterable[Target], default: str = "local") -> None:
@@ -31,6 +30,12 @@ def record(repo: Repo, settings: Settings, targets: Iterable[Target], default: s
 
         changes.edited = eligible(repo, changes.edited)
         _keep_locally(repo, changes)
+    if "file" in modes.values():
+        from memhooks.maintain import shared_anchors
+
+        changes.edited = [path for path in changes.edited if modes[path] == "file"]
+        changes.gone = {old: new for old, new in changes.gone.items() if modes[old] == "file"}
+        shared_anchors.follow(repo, changes)
 
 
 def recent(repo: Repo, settings: Settings) -> list[str]:
@@ -52,6 +57,6 @@ def _keep_locally(repo: Repo, changes: Changes) -> None:
         return
     from memhooks.core.locks import Lock
 
-    with Lock(repo.worktree_state("anchors.lock"), _LOCK_WAIT_SECONDS):
+    with Lock(repo.worktree_state("anchors.lock")):
         earlier = filter(None, map(changes.name_now, _stored(repo)))
-        state.save(repo.worktree_state("anchors"), unique([*reversed(changes.edited), *earlier])[:MAX_ANCHORS])
+        state.save(repo.worktree_state("anchors"), unique([*reversed(changes.edited), *earlier])[:_KEPT])

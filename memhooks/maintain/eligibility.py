@@ -65,6 +65,7 @@ def is_ruled_out(path: str) -> bool:
         or ".generated." in name
         or (extension in _DATA_EXTENSIONS and name.lstrip(".").partition(".")[0] in _SECRET_STEMS)
         or not path.isprintable()
+        or "\\" in path  # a hook file reads it as a separator
         or scrub(path) != path
     )
 
@@ -108,7 +109,9 @@ def _not_ignored(repo: Repo, paths: list[str]) -> list[str]:
             pass
         else:
             return [entry[2:] for entry in listed if not (entry.startswith("?") and _is_in_output_folder(entry[2:]))]
-    return [path for path in paths if not _is_in_output_folder(path)]
+    from memhooks.routing.tree import is_ignored
+
+    return [path for path in paths if not (_is_in_output_folder(path) or is_ignored(repo, path))]
 
 
 def _is_in_output_folder(path: str) -> bool:

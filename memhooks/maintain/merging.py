@@ -1,0 +1,145 @@
+"""Merging two versions of a hook file: cues and anchors as sets, and the rest as git would.
+
+All three versions are first given the merged sets. Git then sees no change in those, and merges what is left.
+"""
+
+import tempfile
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from memhooks.core import git
+from memhooks.core.errors import MemHooksError
+from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.maintain import entries
+from memhooks.maintain.anchor_block import with_anchors
+from memhooks.maintain.document import Document
+from memhooks.maintain.entries import CUES
+from memhooks.maintain.notes import key_of
+from memhooks.maintain.outline import indent_of
+from memhooks.routing.route import text_of
+
+_COUNTS_OF_CONFLICTS = tuple(range(128))  # the exit statuses of a `git merge-file` that did its work
+
+
+@dataclass(frozen=True)
+class Merged:
+    data: bytes
+    is_clean: bool
+
+
+@dataclass(frozen=True)
+class _Cue:
+    entry: Any
+    origin: Document | None  # where its spelling and its comment come from
+
+
+def merge(repo: Repo, base: bytes, ours: bytes, theirs: bytes, marker_size: int) -> Merged:
+    try:
+        versions = [Document.read(data, HOOK_FILE) for data in (base, ours, theirs)]
+        merged = _merge_sets(repo, versions, marker_size, keep_places=True)
+        if not (merged and merged.is_clean):
+            merged = _merge_sets(repo, versions, marker_size, keep_places=False)
+    except (MemHooksError, UnicodeError):
+        merged = None
+    return merged or _merge_lines(repo, [base, ours, theirs], marker_size)
+
+
+def _merge_sets(repo: Repo, versions: list[Document], marker_size: int, *, keep_places: bool) -> Merged | None:
+    """None if the result lacks or repeats a cue or an anchor. Unless they `keep_places`, new cues are placed anew."""
+    base, ours, theirs = versions
+    old, mine, yours = (set(version.file.anchors) for version in versions)
+    anchors = (mine & yours) | ((mine | yours) - old)
+    cues = _merged_cues(base, ours, theirs)
+    levelled = []
+    for version in versions:
+        new = () if keep_places else _cues_of(version).keys() - _cues_of(base).keys()
+        moving = {key: _Cue(entry, version) for key, entry in _cues_of(version).items() if key in new}
+        version = _with_cues(_without_cues(version, moving), cues | moving)
+        levelled.append(with_anchors(version, anchors).text.encode())
+    merged = _merge_lines(repo, levelled, marker_size)
+    saved_like = theirs if (ours.mark, ours.encoding) == (base.mark, base.encoding) else ours
+    data = saved_like.mark + merged.data.decode().encode(saved_like.encoding)
+    if merged.is_clean:
+        result = Document.read(data, HOOK_FILE)
+        has_all = _cues_of(result).keys() == cues.keys() and set(result.file.anchors) == anchors
+        if not has_all or _repeats(result) > _repeats(ours) + _repeats(theirs):
+            return None
+    return replace(merged, data=data)
+
+
+def _merged_cues(base: Document, ours: Document, theirs: Document) -> dict[str, _Cue]:
+    """In our order, with theirs where they put them. A cue that one side removed stays if the other changed it."""
+    old, mine, yours = map(_cues_of, (base, ours, theirs))
+    order, at = list(mine), 0
+    for key in yours:
+        if key in mine:
+            at = order.index(key)
+        else:
+            while at < len(order) and order[at] not in yours and order[at] not in old:
+                at += 1
+            order.insert(at, key)
+        at += 1
+    merged = {}
+    for key in order:
+        entry, origin = (mine[key], ours) if key in mine else (yours[key], theirs)
+        if key in mine and key in yours:
+            # Where both added it with other settings, a bare question as the base lets git weigh the two.
+            merged[key] = _Cue(entry, origin) if entry == yours[key] else _Cue(text_of(entry), None)
+        elif entry != old.get(key):
+            merged[key] = _Cue(entry, origin)
+    return merged
+
+
+def _with_cues(document: Document, cues: dict[str, _Cue]) -> Document:
+    previous = ""
+    for key, cue in cues.items():
+        present = [key_of(entry) for entry in document.entries(CUES)]
+        if key not in present:
+            position = present.index(previous) + 1 if previous in present else 0
+            document = entries.add(document, CUES, cue.entry, position, _spelling(cue, document))
+        previous = key
+    return _without_cues(document, _cues_of(document).keys() - cues.keys())
+
+
+def _without_cues(document: Document, keys: Collection[str]) -> Document:
+    for entry in document.entries(CUES):
+        if key_of(entry) in keys:
+            document = entries.remove(document, CUES, entry)
+    return document
+
+
+def _spelling(cue: _Cue, destination: Document) -> list[str]:
+    """The cue's lines as its author wrote them, with the new comments above it."""
+    if not cue.origin:
+        return []
+    for _, span in entries.written(cue.origin, CUES, text_of(cue.entry))[:1]:
+        lines, start = cue.origin.clean, span.start
+        if lines[start].lstrip().startswith("-"):
+            while lines[start - 1].lstrip().startswith("#") and lines[start - 1] not in destination.clean:
+                start -= 1
+            indent = indent_of(lines[span.start])
+            return [line.rstrip("\r\n").removeprefix(indent) for line in cue.origin.lines[start : span.stop]]
+    return []
+
+
+def _cues_of(document: Document) -> dict[str, Any]:
+    return {key_of(entry): entry for entry in document.entries(CUES)}
+
+
+def _repeats(document: Document) -> int:
+    return len(document.entries(CUES)) - len(_cues_of(document))
+
+
+def _merge_lines(repo: Repo, versions: list[bytes], marker_size: int) -> Merged:
+    with tempfile.TemporaryDirectory() as folder:
+        base, ours, theirs = paths = [str(Path(folder, name)) for name in ("base", "ours", "theirs")]
+        for path, data in zip(paths, versions, strict=True):
+            Path(path).write_bytes(data)
+        labels = ("-L", "ours", "-L", "base", "-L", "theirs")
+        command = ("merge-file", "--stdout", f"--marker-size={marker_size}", *labels, ours, base, theirs)
+        try:
+            return Merged(git.run(repo, *command), is_clean=True)
+        except git.GitError:
+            return Merged(git.run(repo, *command, ok=_COUNTS_OF_CONFLICTS), is_clean=False)

@@ -1,0 +1,154 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.maintain.support import PLAIN, anchors, call, cues, hook_file
+from tests.support import PROJECT_ROOT, Project
+
+SCRIPT = PROJECT_ROOT / "scripts/memhooks_update.py"
+
+
+@pytest.fixture(autouse=True)
+def opted_in(project):
+    project.commit("Start", {"MEMHOOKS.md": PLAIN, "auth/MEMHOOKS.md": PLAIN, "auth/deep/token.py": ""})
+
+
+def test_the_diff_holds_the_new_line_alone(project):
+    project.commit("Ask", {"MEMHOOKS.md": "---\ntags: [b, a] # c\nrecall_queries:\n- A?\n\n# last\nbank: x\n---\nText"})
+    (project.root / "MEMHOOKS.md").chmod(0o640)
+    assert project.run("note", "Why retry?").stdout == "Noted in MEMHOOKS.md.\n"
+    assert project.git("diff", "--numstat") == "1\t0\tMEMHOOKS.md"
+    assert project.git("status", "--porcelain", "--ignored") == "M MEMHOOKS.md"
+    assert (project.root / "MEMHOOKS.md").stat().st_mode & 0o777 == 0o640
+
+
+def test_a_byte_order_mark_and_crlf_are_kept(project):
+    path = project.write("MEMHOOKS.md", b"\xef\xbb\xbf---\r\ntags: a\r\n---\r\n")
+    project.run("note", "Why →?")
+    assert path.read_bytes() == '\ufeff---\r\ntags: a\r\nrecall_queries:\r\n  - "Why →?"\r\n---\r\n'.encode()
+
+
+def test_awkward_notes_read_back_exactly(project):
+    awkward = ["Retry: why twice?", "#12 cause?", "*.sql order?", "no"]
+    for note in awkward:
+        project.run("note", note)
+    assert sorted(cue["value"] for cue in project.json("explain")["recall_queries"]) == sorted(awkward)
+
+
+@pytest.mark.parametrize(
+    "place", [("--path", "auth/deep/token.py"), ("--cwd", "auth/deep"), ("--cwd", "auth", "--path", "not/yet.py")]
+)
+def test_a_note_goes_to_the_nearest_hook_file_and_leaves_no_trace_once_removed(project, place):
+    project.run("note", "--query", "Why rotate?", *place)
+    assert (cues(project), cues(project, "auth/MEMHOOKS.md")) == ([], ["Why rotate?"])
+    project.run("remove", "--query", "why  rotate", *place)
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_the_same_question_gains_settings_and_is_never_there_twice(project):
+    project.run("note", "Why retry?")
+    assert "already" in project.run("note", "why  retry").stdout
+    options = ["--role", "a", "--tag", "t", "--entity", '{"name": "Pay", "type": "service"}', "--resource", "docs/a.md"]
+    project.run("note", "Why retry?", "--priority", "0.2", *options, "--backends", '{"mem0": {"top_k": 4}}')
+    project.run("note", "Why retry?", "--priority", "0", "--role", "b", "--backends", '{"mem0": {"rerank": true}}')
+    assert hook_file(project).fields["recall_queries"] == [
+        {
+            "query": "Why retry?",
+            "priority": 0,
+            "when": {"roles": ["a", "b"]},
+            "entities": [{"name": "Pay", "type": "service"}],
+            "resources": ["docs/a.md"],
+            "tags": ["t"],
+            "backends": {"mem0": {"top_k": 4, "rerank": True}},
+        }
+    ]
+
+
+@pytest.mark.parametrize("entry", ["- Why retry?  # see the outage", "- query: Why retry?\n  x-owner: payments"])
+def test_settings_never_cost_a_cue_its_comment_or_foreign_keys(project, entry):
+    project.commit("Ask", {"MEMHOOKS.md": f"---\nrecall_queries:\n{entry}\n---\n"})
+    assert "MEMHOOKS.md:3: " in project.run("note", "Why retry?", "--tag", "t", status=1).stderr
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ([], 2, "QUESTION"),
+        (["  "], 2, "empty"),
+        (["One?\nTwo?"], 2, "one line"),
+        (["x" * 1001], 2, "1,000"),
+        (["Why?", "--priority", "2"], 2, "priority"),
+        (["Why?", "--priority", "nan"], 2, "priority"),
+        (["Why?", "--backends", "{"], 2, "JSON"),
+        (["Why?", "--backends", '{"mem0": 4}'], 2, "backends.mem0"),
+        (["Why?", "--entity", '{"type": "x"}'], 2, "name"),
+        (["Why?", "--tag", "memhooks:auto"], 2, "anchors"),
+        (["Why?", "--cwd", "missing"], 2, "no such directory"),
+        (["Why?", "--path", ".git/config"], 2, "not in the work tree"),
+        (["Why is ghp_" + "a1" * 18 + " refused?"], 1, "secret"),
+        (["Why?", "--backends", '{"mem0": {"api_key": "abcdef123456"}}'], 1, "secret"),
+        (["Why <PRIVATE>Acme</private>?"], 1, "private"),
+    ],
+)
+def test_a_bad_note_is_refused_with_its_cause(project, arguments, status, cause):
+    message = project.run("note", *arguments, status=status).stderr
+    assert cause in message and "a1a1" not in message
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("---\ntags: [a\n---\n", "MEMHOOKS.md:2: not valid YAML"),
+        ("---\n<<<<<<< ours\ntags: a\n=======\ntags: b\n>>>>>>> theirs\n---\n", "MEMHOOKS.md:2: git conflict markers"),
+        ("x" * (256 * 1024 - 20), "limit of 256 KiB"),
+    ],
+    ids=["syntax", "conflict", "full"],
+)
+def test_a_file_that_cannot_be_spliced_is_left_alone(project, content, cause):
+    path = project.write("MEMHOOKS.md", content)
+    assert cause in project.run("note", "Why retry?", status=1).stderr
+    assert path.read_text() == content
+
+
+def test_a_link_leads_a_note_only_to_markdown_in_the_repository(project, tmp_path):
+    other = Project(tmp_path / "other")
+    link = project.root / "auth/MEMHOOKS.md"
+    for target in (other.write("MEMHOOKS.md", PLAIN), project.write("deploy.yml", PLAIN)):
+        link.unlink()
+        link.symlink_to(target)
+        assert "symbolic link" in project.run("note", "Why?", "--path", "auth", status=1).stderr
+        assert target.read_text() == PLAIN
+    (project.root / "away").symlink_to(other.root)
+    project.run("note", "Why?", "--path", "away", status=2)
+    link.unlink()
+    link.symlink_to(project.write("shared.md", PLAIN))
+    project.run("note", "Why?", "--path", "auth")
+    assert link.is_symlink() and cues(project, "shared.md") == ["Why?"]
+
+
+def test_without_a_hook_file_a_note_says_what_to_do(tmp_path):
+    assert "memhooks init" in Project(tmp_path / "bare").run("note", "Why?", status=1).stderr
+
+
+def test_removing_what_is_not_there_says_where_it_is(project):
+    project.run("note", "Why retry twice?")
+    assert "comes from MEMHOOKS.md" in project.run("remove", "Why retry twice?", "--path", "auth", status=1).stderr
+    assert "did you mean `Why retry twice?`" in project.run("remove", "Why retry?", status=1).stderr
+
+
+@pytest.mark.parametrize("python", [[sys.executable], [sys.executable, "-S"]], ids=["installed", "on PATH"])
+def test_the_script_offers_init_event_and_note(tmp_path, python):
+    project = Project(tmp_path / "scripted")
+    project.write("a.py", "")
+
+    def script(*arguments, stdin=""):
+        return subprocess.run([*python, SCRIPT, *arguments], cwd=project.root, input=stdin.encode()).returncode
+
+    assert script("init") == script("note", "--cwd", os.curdir, "--query", "Why?") == 0
+    assert script(stdin=call(project, "Write", file_path="a.py")) == script("event", stdin="{") == 0
+    assert (cues(project), anchors(project)) == (["Why?"], ["a.py"])
+    assert script("note") == script("recall") == 2
