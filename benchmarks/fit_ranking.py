@@ -65,7 +65,7 @@ def fit(examples: list[Example], signs: np.ndarray) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument("--tasks", type=int, default=replay.POOL, help="tasks to draw from each history")
+    parser.add_argument("--tasks", type=int, default=450, help="tasks to draw from each history")
     args = parser.parse_args()
     examples: dict[str, list[Example]] = {level: [] for level in LEVELS}
     for clone in args.clones:

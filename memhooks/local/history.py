@@ -93,6 +93,13 @@ class History:
         rows = self.db.execute(f"SELECT DISTINCT commit_id FROM touches WHERE path IN {paths} ORDER BY 1 DESC")
         return [commit for (commit,) in self._first_reached(rows, limit)]
 
+    def siblings(self, path: str) -> list[str]:
+        """The other paths that differ from this one only in their ending."""
+        stem = (self._prefix + os.path.splitext(path)[0]).encode("utf-8", "surrogateescape")
+        rows = self.db.execute("SELECT name FROM paths WHERE name > ? AND name < ? LIMIT 4", (stem + b".", stem + b"/"))
+        names = (name.decode("utf-8", "surrogateescape").removeprefix(self._prefix) for (name,) in rows)
+        return [name for name in names if name != path and os.path.splitext(name)[0] == os.path.splitext(path)[0]]
+
     def version_of(self, commits: list[int]) -> str:
         """A name for the history of a path, from `touching`, that changes when that history does."""
         return f"{self.db.execute('SELECT sha FROM commits WHERE id = ?', commits[:1]).fetchone()[0]} {sum(commits)}"

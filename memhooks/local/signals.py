@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from memhooks.local.matching import Query, WordIndex
 
 FILE_COMMITS = 300
-_WORD_COMMITS = 60
+SIBLING_COMMITS = 30
+_LINE_NAME_COMMITS = 15
+_WORD_COMMITS = 80
 _CONTEXT_LINES = 3
 _REACH_LINES = 100
 _SHORTEST_TERM = 3
@@ -47,15 +49,25 @@ class Evidence:
         self.placed.update(commits)
         self._explain(commits, 1, f"history of {path}")
 
+    def add_sibling(self, path: str, commits: Sequence[int]) -> None:
+        """`path` differs from a target only in its ending, as a header does from its source."""
+        scale = log(SIBLING_COMMITS + 1)
+        self._raise("latest in sibling", {commit: 1 - log(at) / scale for at, commit in enumerate(commits, 1)})
+        self._explain(commits, 0.4, f"history of {path}")
+
+    def add_line_names(self, masses: dict[int, float]) -> None:
+        """`masses` weighs, for each commit, the identifiers in the target lines that its message holds."""
+        self._raise("names the lines", {commit: min(mass, 1.5) for commit, mass in masses.items()})
+        self._explain(best(masses, _LINE_NAME_COMMITS), 0.35, "an identifier in the target lines")
+
     def add_anchor(self, path: str, commits: Sequence[int]) -> None:
         self._raise("anchor", {commit: 1 / sqrt(at) for at, commit in enumerate(commits, 1)})
         self._explain(commits, 0.5, f"history of {path}, edited lately")
 
     def add_lines(self, label: str, owners: Sequence[int], spans: Sequence[Span]) -> None:
-        """`owners` has each line's commit, or 0. The middle of a span counts most: its ends may be mere context."""
+        """`owners` has each line's commit, or 0. The middle of a span counts most."""
         for start, end in spans:
-            margin = min(_CONTEXT_LINES, (end - start) // 2)
-            first, stop = start - 1 + margin, end - margin
+            first, stop = core_of(start, end)
             core = owners[first:stop]
             lines: dict[int, float] = {}
             for commit in core:
@@ -116,7 +128,7 @@ class Evidence:
         masses = {commit: anywhere[commit] for commit in self.reasons if commit in anywhere}
         most = max(masses.values(), default=1)
         self.signals["words"] = masses
-        self.signals["most words"] = {commit: mass / most for commit, mass in masses.items()}
+        self.signals["most words"] = {commit: (mass / most) ** 2 for commit, mass in masses.items()}
         self.signals["words in subject"] = {commit: in_title.get(commit, 0) / query.mass for commit in masses}
 
     def add_commits_own(self) -> None:
@@ -129,6 +141,7 @@ class Evidence:
         now = history.time_of(history.newest_id)
         self.rows = {row[0]: row[3:] for row in rows}
         self.signals["age"] = {row[0]: log(1 + max(now - row[1], 0) / (30 * _DAY)) for row in rows}
+        self.signals["length"] = {row[0]: log(1 + min(row[4], 1500) / 100) for row in rows}
         self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2]}
         self.signals["bulk"] = {row[0]: log(row[2] / 20) for row in rows if row[2] > 20}
         for name, trait in (("telling", traits.TELLING), ("reason", traits.REASON), ("cosmetic", traits.COSMETIC)):
@@ -151,6 +164,12 @@ class Evidence:
     def _explain(self, commits: Sequence[int], rank: float, reason: str) -> None:
         entry, reasons = (rank, reason), self.reasons
         reasons.update({commit: entry for commit in commits if commit not in reasons or reasons[commit][0] < rank})
+
+
+def core_of(start: int, end: int) -> tuple[int, int]:
+    """The slice of a span's lines without its ends, which may be mere context."""
+    margin = min(_CONTEXT_LINES, (end - start) // 2)
+    return start - 1 + margin, end - margin
 
 
 def _stem(term: str) -> str:

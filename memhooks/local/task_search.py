@@ -7,9 +7,9 @@ from math import exp
 
 from memhooks.core import words
 from memhooks.local import ranking, relevance, traits
-from memhooks.local.blame import blames_of
+from memhooks.local.blame import Blame, blames_of
 from memhooks.local.matching import Names, best
-from memhooks.local.signals import FILE_COMMITS, Evidence
+from memhooks.local.signals import FILE_COMMITS, SIBLING_COMMITS, Evidence, core_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +23,14 @@ if TYPE_CHECKING:
 
 _MAX_PATHS = 24
 _ANCHOR_COMMITS = 30
+_MAX_LINE_NAMES = 16
+_LINES_NAMED = 12
 _CONSIDERED = 60
 _NARROW_LINES = 30
 # A hook leaves out what is this much less likely than the best, in log-odds.
 _HOOK_MARGIN = 3.0
 _EVEN_ODDS = 2.0
+_RARE_NAME = 0.7
 
 
 class TaskSearch:
@@ -65,25 +68,19 @@ class TaskSearch:
         history, request = self._history, self._request
         evidence = Evidence(history, len(self._paths))
         touching = {path: history.touching(path, FILE_COMMITS) for path in self._paths}
-        repo = self._sources.repo
-        versions = {
-            path: history.version_of(commits) if history.is_current else self._sources.head
-            for path, commits in touching.items()
-            if commits and not os.path.isdir(repo.absolute(path))
-        }
-        blames = blames_of(repo, self._sources.head, versions, None if self._sources.patient else request.timeout)
-        self.is_complete = len(blames) == len(versions)
-        for path, spans in self._paths.items():
-            commits = touching[path]
+        blames = self._blames(touching)
+        line_names: list[str] = []
+        for path, commits in touching.items():
             if (blame := blames.get(path)) and blame.owners:
+                line_names += self._add_blame(evidence, path, blame)
                 earlier = [c for name in blame.names if name != path for c in history.touching(name, FILE_COMMITS)]
                 commits = sorted({*commits, *earlier}, reverse=True)[:FILE_COMMITS]
-                ids = history.ids_of(blame.hashes)
-                owners = [*map([ids.get(sha, 0) for sha in blame.hashes].__getitem__, blame.owners)]
-                evidence.add_code_words(path, owners, blame.text, self._query)
-                if spans:
-                    evidence.add_lines(_label(path, spans), owners, blame.locate(repo.absolute(path), spans))
             evidence.add_file_history(path, commits)
+            for sibling in history.siblings(path):
+                if sibling not in touching:
+                    evidence.add_sibling(sibling, history.touching(sibling, SIBLING_COMMITS))
+        unasked_names = [name for name in words.unique(line_names) if name not in self._query.weights]
+        evidence.add_line_names(self._sources.query(unasked_names[:_MAX_LINE_NAMES]).masses(self._index))
         for anchor in request.anchors:
             evidence.add_anchor(anchor, history.touching(anchor, _ANCHOR_COMMITS))
         evidence.add_names("entity", Names(request.entities, self._index).by_row)
@@ -92,16 +89,42 @@ class TaskSearch:
         evidence.add_commits_own()
         return evidence
 
+    def _blames(self, touching: dict[str, list[int]]) -> dict[str, Blame]:
+        sources, history = self._sources, self._history
+        versions = {
+            path: history.version_of(commits) if history.is_current else sources.head
+            for path, commits in touching.items()
+            if commits and not os.path.isdir(sources.repo.absolute(path))
+        }
+        blames = blames_of(sources.repo, sources.head, versions, None if sources.patient else self._request.timeout)
+        self.is_complete = len(blames) == len(versions)
+        return blames
+
+    def _add_blame(self, evidence: Evidence, path: str, blame: Blame) -> list[str]:
+        """Add what one file's lines show, and return the identifiers in its target lines."""
+        ids = self._history.ids_of(blame.hashes)
+        owners = [*map([ids.get(sha, 0) for sha in blame.hashes].__getitem__, blame.owners)]
+        evidence.add_code_words(path, owners, blame.text, self._query)
+        if not (asked := self._paths[path]):
+            return []
+        spans, lines = blame.locate(self._sources.repo.absolute(path), asked), blame.text.split(b"\n")
+        evidence.add_lines(_label(path, asked), owners, spans)
+        code = (b" ".join(lines[slice(*core_of(*span))][:_LINES_NAMED]).decode(errors="replace") for span in spans)
+        return [name for text in code for name in sorted(relevance.identifiers(text[:2000]))]
+
     def _is_relevant(self, commit: int, memory: Memory) -> bool:
         """Touching a target is reason enough. Anything else must earn its place by its words."""
         request, signals = self._request, self.evidence.signals
         is_anchored, is_named = commit in signals.get("anchor", ()), commit in signals["entity"]
         if commit in self.evidence.placed or (is_anchored and not request.query):
             return True
+        if signals["names the lines"].get(commit, 0) >= _RARE_NAME:
+            return True
         matched = self._query.terms_in(self._index, commit)
         mass = relevance.discounted(signals["words"].get(commit, 0), self.evidence.rows[commit][1])
         if not request.unasked:
-            is_likely = bool(matched and (self._paths or is_anchored)) and mass >= 0.5
+            is_sibling = commit in signals.get("latest in sibling", ())
+            is_likely = bool(matched and (self._paths or is_anchored)) and (mass >= 0.5 or is_sibling)
             return is_named or is_likely or relevance.answers(self._query, mass, len(matched))
         backing = relevance.identifiers(request.query).union(words.terms(" ".join(memory.paths)))
         is_backed = is_anchored or is_named or not backing.isdisjoint(matched)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from memhooks.recall import prompts
@@ -70,8 +71,8 @@ def _note(ledger: Ledger, scene: Scene, event: Event) -> None:
 
 
 def _touched(scene: Scene, event: Event) -> list[tuple[str, bool]]:
-    """The files that the event read or edited in this repository."""
+    """The files that the event read, named or edited in this repository."""
     if event.failed:
         return []
-    worked_on = [target for target in event.targets if target.action in ("read", "edit")]
+    worked_on = [target for target in event.targets if target.action != "search" and os.path.isfile(target.path)]
     return [(target.path, target.action == "edit") for target in worked_on if scene.repo.relative(target.path)]
