@@ -22,7 +22,7 @@ export const MemHooks = async ({ directory }) => {
   const sessions = new Map()
 
   function session(id) {
-    if (!sessions.has(id)) sessions.set(id, { isOpen: false, role: "", restored: "", lastWords: "" })
+    if (!sessions.has(id)) sessions.set(id, { isOpen: false, isCompacting: false, role: "", lastWords: "" })
     return sessions.get(id)
   }
 
@@ -30,20 +30,13 @@ export const MemHooks = async ({ directory }) => {
     return run({ hook_event_name: event, session_id: id, cwd: directory, agent_type: session(id).role, ...fields })
   }
 
-  // What was restored after a compaction waits for the next message or tool result.
-  async function due(event, id, fields) {
-    const restored = session(id).restored
-    session(id).restored = ""
-    return [await restored, await ask(event, id, fields)].filter(Boolean).join("\n\n")
-  }
-
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const state = session(sessionID)
       if (!state.isOpen && !state.role) await ask("session.opened", sessionID)
-      state.isOpen = true
+      Object.assign(state, { isOpen: true, isCompacting: false })
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
-      const text = await due("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") })
+      const text = await ask("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") })
       // Parts are ordered by id, so ours extends the last one's.
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}m`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
@@ -53,22 +46,28 @@ export const MemHooks = async ({ directory }) => {
       if (!TOOLS.has(tool) || typeof result?.output !== "string") return
       const { diff, exit } = result.metadata ?? {}
       const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit } }
-      const text = await due("tool.execute.after", sessionID, fields)
+      const text = await ask("tool.execute.after", sessionID, fields)
       if (text) result.output += `\n\n${text}`
     },
 
     "experimental.session.compacting": async ({ sessionID }) => {
+      session(sessionID).isCompacting = true
       await ask("experimental.session.compacting", sessionID)
     },
 
-    "experimental.text.complete": async ({ sessionID }, { text }) => {
-      session(sessionID).lastWords = text
+    "experimental.text.complete": async ({ sessionID }, output) => {
+      const state = session(sessionID)
+      state.lastWords = output.text
+      if (!state.isCompacting) return
+      // This text is the summary, the one thing that is sure to be in every later request.
+      state.isCompacting = false
+      const text = await ask("session.compacted", sessionID)
+      if (text) output.text += `\n\n${text}`
     },
 
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID
       if (type === "session.created" && properties.info.parentID) session(id).role = properties.info.agent ?? "general"
-      if (type === "session.compacted") session(id).restored = ask(type, id)
       if (type === "session.idle" && !session(id).role) {
         await ask(type, id, { last_assistant_message: session(id).lastWords })
       }

@@ -13,6 +13,7 @@ from memhooks.core.repo import find_repo
 from memhooks.install import changes, launcher, report, status
 from memhooks.install.parts import OwnFile
 from memhooks.install.table import INSTALLERS
+from memhooks.maintain import merge_setup
 
 EXAMPLES = """\
 memhooks install claude
@@ -37,10 +38,12 @@ def run(args: argparse.Namespace) -> int:
     report.carry_out(planned, dry_run=args.dry_run)
     if args.dry_run and planned:
         return 0
+    if not (args.user or args.dry_run):
+        merge_setup.set_up(repo)
     print(
         f"{installer.TITLE} is wired; start a new conversation." if planned else f"{installer.TITLE} is wired already."
     )
-    for note in wiring.notes:
+    for note in filter(None, (wiring.gate, wiring.note)):
         print(note)
     for cause, fix in status.obstacles(wiring, repo):
         print(printable(f"Warning: {cause}; {fix}."))

@@ -32,8 +32,8 @@ def run(args: argparse.Namespace) -> int:
     planned = changes.to_uninstall([*here.hooks, *([here.mcp] if has_server else [])], repo)
     report.carry_out(planned, dry_run=args.dry_run)
     if not planned:
-        print(f"{report.shown(here.hooks[0].path)} holds nothing of MemHooks.")
-    if other.hooks[0].path != here.hooks[0].path and status.is_present(other, repo):
+        print(f"{report.shown(here.path)} holds nothing of MemHooks.")
+    if other.path != here.path and status.is_present(other, repo):
         whose, flag = ("This project's", "") if args.user else ("Your own", " --user")
         print(f"{whose} settings still wire it: `memhooks uninstall {args.runtime}{flag}` takes that out.")
     return 0

@@ -19,8 +19,14 @@ class Obstacle(NamedTuple):
 class Wiring:
     hooks: list[Part]
     mcp: Part
-    notes: list[str]  # what the user still has to do or know, such as a trust gate
-    inspect: Callable[[str], Iterable[Obstacle]] = lambda _: ()  # given the text of the first of `hooks`
+    gate: str = ""  # what the user has to do before the runtime will run the hooks
+    note: str = ""
+    inspect: Callable[[str], Iterable[Obstacle]] = lambda _: ()  # given the text at `path`
+
+    @property
+    def path(self) -> Path:
+        """The file to name when speaking of this wiring."""
+        return self.hooks[0].path
 
 
 class Installer(Protocol):

@@ -1,13 +1,18 @@
 """Wiring Claude Code."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from memhooks.core.errors import MemHooksError
+from memhooks.core.repo import Repo
 from memhooks.install import launcher
 from memhooks.install.base import Obstacle, Wiring, comments_in, folder_from
+from memhooks.install.changes import settings_text
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document
-from memhooks.install.parts import Hooks, Server, hook_groups
+from memhooks.install.documents.tree import DocumentError
+from memhooks.install.parts import NAME, Hooks, Server, hook_groups
 
 TITLE = "Claude Code"
 _MATCHERS = {
@@ -29,13 +34,28 @@ def user_folder() -> Path:
 def wiring(root: Path | None) -> Wiring:
     settings = (root / ".claude" if root else user_folder()) / "settings.json"
     servers = root / ".mcp.json" if root else folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
-    notes = ["Claude Code reads a project's settings only when it starts in the root; --user covers subfolders too."]
+    note = "Claude Code reads a project's settings only when it starts in the root; --user covers subfolders too."
     return Wiring(
         hooks=[Hooks(settings, hook_groups("claude", _MATCHERS))],
         mcp=Server(servers, "mcpServers", launcher.mcp_server(user=not root)),
-        notes=notes if root else [],
+        note=note if root else "",
         inspect=_inspect,
     )
+
+
+def wired_elsewhere(repo: Repo) -> Path | None:
+    """Settings that wire us in a way that `install` does not: by the plugin, or by hand in the uncommitted ones."""
+    local = Path(repo.root, ".claude/settings.local.json")
+    for path in (local, local.with_name("settings.json"), user_folder() / "settings.json"):
+        with suppress(MemHooksError, DocumentError):
+            text = settings_text(path, repo)
+            plugins = Document(text, jsonc.parse).get("enabledPlugins")
+            has_plugin = isinstance(plugins, dict) and any(
+                plugins[key] for key in plugins if key.startswith(f"{NAME}@")
+            )
+            if has_plugin or (path == local and Hooks(path, {}).removed(text) != text):
+                return path
+    return None
 
 
 def _inspect(text: str) -> Iterator[Obstacle]:

@@ -28,6 +28,6 @@ def wiring(root: Path | None) -> Wiring:
     return Wiring(
         hooks=[Hooks(folder / "hooks.json", hook_groups("codex", _MATCHERS))],
         mcp=TomlServer(folder / "config.toml", "mcp_servers", launcher.mcp_server(user=not root)),
-        notes=[f"Codex silently skips hooks until you trust them: start `codex`, {steps}."],
+        gate=f"Codex silently skips hooks until you trust them: start `codex`, {steps}.",
         inspect=comments_in,
     )

@@ -26,13 +26,12 @@ def user_folder() -> Path:
 
 def wiring(root: Path | None) -> Wiring:
     settings = (root / ".gemini" if root else user_folder()) / "settings.json"
-    notes = ["Gemini CLI runs hooks only in a folder that you trust, and asks when it first starts there."]
-    if root:
-        notes.append("It reads a project's settings only when it starts in the root; --user covers subfolders too.")
+    note = "Gemini CLI reads a project's settings only when it starts in the root; --user covers subfolders too."
     return Wiring(
         hooks=[Hooks(settings, hook_groups("gemini", _MATCHERS, timeout=TIMEOUT_SECONDS * 1000))],  # milliseconds
         mcp=Server(settings, "mcpServers", launcher.mcp_server(user=not root)),
-        notes=notes,
+        gate="Gemini CLI runs hooks only in a folder that you trust: start `gemini` here and say so.",
+        note=note if root else "",
         inspect=_inspect,
     )
 

@@ -27,9 +27,7 @@ def wiring(root: Path | None) -> Wiring:
         "post_tool_call": {**hook, "matcher": "read_file|write_file|patch|search_files|terminal"},
         "post_llm_call": hook,
     }
-    notes = ["Hermes skips shell hooks until you approve them: answer its questions, or pass --accept-hooks once."]
-    if root:
-        notes.append("Hermes has no project settings, so this went into yours. It acts only where a project opts in.")
+    note = "Hermes has no project settings, so this went into yours. It acts only where a project opts in."
     return Wiring(
         hooks=[
             Hooks(config, entries, yaml_tree.parse),
@@ -37,7 +35,8 @@ def wiring(root: Path | None) -> Wiring:
             *(OwnFile(plugin / name, shipped(f"hermes/plugin/{name}")) for name in ("plugin.yaml", "__init__.py")),
         ],
         mcp=Server(config, "mcp_servers", launcher.mcp_server(user=True), yaml_tree.parse),
-        notes=notes,
+        gate="Hermes skips shell hooks until you approve them: answer its questions, or pass --accept-hooks once.",
+        note=note if root else "",
         inspect=_inspect,
     )
 

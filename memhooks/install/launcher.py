@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -34,9 +35,15 @@ def own_words() -> list[str]:
     return [sys.executable, "-P", "-m", "memhooks"]  # -P: never import from the project that the agent is in
 
 
-def found_by_hooks() -> str | None:
-    """The program that a hook would run."""
-    return shutil.which("memhooks") or shutil.which("memhooks", path=path().parent)
+def works() -> bool:
+    """Whether a hook would find a `memhooks` that starts, outside any virtual environment that is active now."""
+    active = os.environ.get("VIRTUAL_ENV")
+    folders = [folder for folder in os.get_exec_path() if not (active and Path(folder).is_relative_to(active))]
+    program = shutil.which("memhooks", path=os.pathsep.join([*folders, str(path().parent)]))
+    try:
+        return bool(program and not subprocess.run([program, "--version"], capture_output=True, timeout=30).returncode)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
 
 
 def hook_command(runtime: str) -> str:

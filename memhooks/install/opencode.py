@@ -23,5 +23,4 @@ def wiring(root: Path | None) -> Wiring:
     return Wiring(
         hooks=[OwnFile(plugin, shipped("opencode/memhooks.js"))],
         mcp=Server(config if config.exists() else config.with_suffix(".json"), "mcp", server, parse),
-        notes=[],
     )

@@ -28,9 +28,8 @@ def is_present(wiring: Wiring, repo: Repo) -> bool:
 
 def obstacles(wiring: Wiring, repo: Repo) -> Iterator[Obstacle]:
     """What in the settings, once they are wired, stops the hooks from running."""
-    path = wiring.hooks[0].path
-    for cause, fix in wiring.inspect(changes.settings_text(path, repo)):
-        yield Obstacle(f"{shown(path)} {cause}", fix)
+    for cause, fix in wiring.inspect(changes.settings_text(wiring.path, repo)):
+        yield Obstacle(f"{shown(wiring.path)} {cause}", fix)
 
 
 def is_opted_in(repo: Repo) -> bool:

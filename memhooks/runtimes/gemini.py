@@ -23,12 +23,13 @@ _MOMENTS: dict[str, Moment] = {
     "AfterAgent": "stop",
 }
 _TRANSCRIPT_TAIL_BYTES = 4 << 20
+_AFTER_A_SUMMARY = b'"text":"Got it. Thanks for the additional context!"'
 
 
 def read(payload: Payload) -> Event | None:
     name, cwd, conversation = text_at(payload, "hook_event_name"), cwd_of(payload), text_at(payload, "session_id")
     moment, given = _MOMENTS.get(name), object_at(payload, "tool_input")
-    if not moment or (moment == "subagent" and payload.get("tool_name") != "invoke_agent"):
+    if not moment or (moment == "subagent" and not _is_plain_delegation(payload)):
         return None
     agent, role = _acting_agent(payload, moment)
     prompt = ""
@@ -64,9 +65,15 @@ def reply(event: Event, text: str) -> str:
         return ""
     if event.moment != "subagent":
         return additional_context(event.name, text)
-    # A subagent has no start event, so its pack rides on its task. Gemini CLI merges this into the call's arguments.
-    output = {"hookEventName": event.name, "tool_input": {"prompt": f"{event.prompt}\n\n{text}"}}
-    return fastjson.dumps({"hookSpecificOutput": output})
+    # A subagent has no start event, so its pack rides on its task. These replace the call's arguments.
+    arguments = {"agent_name": event.role, "prompt": f"{event.prompt}\n\n{text}"}
+    return fastjson.dumps({"hookSpecificOutput": {"hookEventName": event.name, "tool_input": arguments}})
+
+
+def _is_plain_delegation(payload: Payload) -> bool:
+    """Whether this starts a subagent, with no argument that `reply` would lose."""
+    arguments = object_at(payload, "tool_input").keys() - {"wait_for_previous"}  # the scheduler has used that one
+    return payload.get("tool_name") == "invoke_agent" and arguments == {"agent_name", "prompt"}
 
 
 def _acting_agent(payload: Payload, moment: Moment) -> tuple[str, str]:
@@ -88,10 +95,10 @@ def _summary(transcript: str) -> str:
     try:
         with open(transcript, "rb") as file:
             file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES, 0))
-            _, found, rest = file.read().rpartition(b'"<state_snapshot>')
+            before = file.read().rpartition(_AFTER_A_SUMMARY)[0]
     except OSError:
         return ""
-    return rest.partition(b"</state_snapshot>")[0].decode("utf-8", "replace") if found else ""
+    return before.rpartition(b'"text":"')[2].partition(b'"}]')[0].decode("utf-8", "replace")
 
 
 def _tool_targets(payload: Payload, cwd: str) -> list[Target]:

@@ -108,8 +108,8 @@ def _context(extra: Payload) -> str | None:
 
 def _summary(extra: Payload) -> str:
     """Hermes has no event for a compaction; the sign of one is a new summary in the history."""
-    texts = (_text_in(message, "content") for message in reversed(objects_at(extra, "conversation_history")))
-    return next((text for text in texts if text.startswith(_SUMMARY)), "")
+    spoken = [message for message in objects_at(extra, "conversation_history") if message.get("role") != "tool"]
+    return next(filter(None, (_text_in(message, "content").partition(_SUMMARY)[2] for message in reversed(spoken))), "")
 
 
 def _text_in(fields: Payload, key: str) -> str:

@@ -103,6 +103,18 @@ def test_a_gemini_prompt_loses_the_text_of_start_hooks(tree):
     assert gemini.read(payload("gemini/BeforeAgent", tree)).prompt == "Fix two() in src/a.py"
 
 
+def test_a_new_gemini_summary_is_a_compaction_once(tree, tmp_path):
+    transcript = tmp_path / "chat.jsonl"
+    sent = payload("gemini/BeforeAgent", tree, transcript_path=str(transcript))
+    thanks = "Got it. Thanks for the additional context!"
+    moments = []
+    for texts in (["hello", json.dumps({"text": thanks})], ["one summary", thanks], ["more"], ["another", thanks]):
+        with transcript.open("a") as file:
+            file.writelines(json.dumps({"content": [{"text": text}]}, separators=(",", ":")) + "\n" for text in texts)
+        moments.append(gemini.read(sent).moment)
+    assert moments == ["prompt", "after_compaction", "prompt", "after_compaction"]
+
+
 def test_gemini_drops_text_after_a_tool_error(tree):
     event = gemini.read(payload("gemini/AfterTool-read_file", tree, tool_response={"error": {"message": "no"}}))
     assert (event.failed, event.can_inject) == (True, False)
@@ -113,7 +125,8 @@ def test_calls_inside_invoke_agent_are_the_subagents(tree):
     read = payload("gemini/AfterTool-read_file", tree)
     started = gemini.read(payload("gemini/BeforeTool-replace", tree, **call))
     reply = json.loads(gemini.reply(started, "pack"))
-    assert reply == {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": {"prompt": "look\n\npack"}}}
+    arguments = {"agent_name": "generalist", "prompt": "look\n\npack"}
+    assert reply == {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": arguments}}
     assert gemini.read(read).agent == started.agent != ""
     gemini.read({**read, **call})
     assert gemini.read(read).agent == ""

@@ -62,7 +62,7 @@ CASES = {
     "echo 'cat src/a.py; rm src/b.py' \"> x\"": "",
     "echo $(date) `date` > $OUT": "",
     "[[ $a > b ]] && (( n > 3 ))": "",
-    'git commit -m "$(cat <<\'EOF\'\nFix :) a > b; rm src/b.py\n"quoted" -> x\nEOF\n)" && cat src/a.py': "read src/a.py",
+    'git commit -m "$(cat <<\'EOF\'\nFix :) a > b; rm b.py\n"quoted" -> x\nEOF\n)" && cat src/a.py': "read src/a.py",
     "pytest -q > /dev/null": "",
     "echo x >> auth/new/x.py": "edit auth/new/x.py",
     "cat > auth/x.py <<'EOF'\nrm src/a.py\nEOF\ncat src/b.py": "edit auth/x.py; read src/b.py",

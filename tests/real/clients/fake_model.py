@@ -1,7 +1,8 @@
 """A scripted model on loopback that speaks the four wire formats of the agent clients.
 
 A step is one model reply: `TOOL:TEXT` (TEXT fills the tool's first required argument), `TOOL:{JSON arguments}`,
-or `say:TEXT`, which ends the turn. When the steps run out the model says "done".
+or `say:TEXT`, which ends the turn. When the steps run out the model says "done". For Claude Code, a JSON
+list of arguments makes parallel calls.
 """
 
 import json
@@ -15,27 +16,32 @@ from typing import Any
 Json = dict[str, Any]
 Reply = tuple[str, Any]  # (tool name, arguments), or ("say", text)
 
+SUMMARY = "say:<state_snapshot>Work went on.</state_snapshot>"  # in the form that Gemini CLI asks for
 
-def anthropic(name: str, value: Any, uid: str) -> list[Json]:
-    block: Json = {"type": "text", "text": ""}
-    delta: Json = {"type": "text_delta", "text": value}
-    if name != "say":
-        block = {"type": "tool_use", "id": f"toolu_{uid}", "name": name, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(value)}
-    usage = {"input_tokens": 10, "output_tokens": 1}
+
+def anthropic(name: str, value: Any, uid: str, tokens: int) -> list[Json]:
+    usage = {"input_tokens": tokens, "output_tokens": 1}
     message = {"id": f"msg_{uid}", "type": "message", "role": "assistant", "model": "fake"}
+    events = [{"type": "message_start", "message": {**message, "content": [], "usage": usage}}]
+    for index, item in enumerate(value if isinstance(value, list) else [value]):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": item}
+        if name != "say":
+            block = {"type": "tool_use", "id": f"toolu_{uid}{index}", "name": name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(item)}
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
     stop = "end_turn" if name == "say" else "tool_use"
     return [
-        {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *events,
         {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
         {"type": "message_stop"},
     ]
 
 
-def chat(name: str, value: Any, uid: str) -> list[Json]:
+def chat(name: str, value: Any, uid: str, tokens: int) -> list[Json]:
     delta: Json = {"role": "assistant", "content": value}
     if name != "say":
         function = {"name": name, "arguments": json.dumps(value)}
@@ -43,10 +49,11 @@ def chat(name: str, value: Any, uid: str) -> list[Json]:
         delta = {"role": "assistant", "content": None, "tool_calls": [call]}
     choice = {"index": 0, "delta": delta, "message": delta}  # one shape, streamed or not
     choice["finish_reason"] = "stop" if name == "say" else "tool_calls"
-    return [{"id": uid, "object": "chat.completion.chunk", "model": "fake", "choices": [choice]}]
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    return [{"id": uid, "object": "chat.completion.chunk", "model": "fake", "choices": [choice], "usage": usage}]
 
 
-def responses(name: str, value: Any, uid: str) -> list[Json]:
+def responses(name: str, value: Any, uid: str, tokens: int) -> list[Json]:
     namespace, _, tool = name.rpartition(".")
     item: Json = {"name": tool, "namespace": namespace or None, "call_id": f"call_{uid}"}
     if name == "say":
@@ -56,17 +63,19 @@ def responses(name: str, value: Any, uid: str) -> list[Json]:
         item.update(type="custom_tool_call", input=value)
     else:
         item.update(type="function_call", arguments=json.dumps(value))
+    usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
     return [
         {"type": "response.created", "response": {"id": uid}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": uid}},
+        {"type": "response.completed", "response": {"id": uid, "usage": usage}},
     ]
 
 
-def gemini(name: str, value: Any, uid: str) -> list[Json]:
+def gemini(name: str, value: Any, uid: str, tokens: int) -> list[Json]:
     part = {"text": value} if name == "say" else {"functionCall": {"name": name, "args": value}}
     content = {"role": "model", "parts": [part]}
-    return [{"responseId": uid, "candidates": [{"content": content, "finishReason": "STOP"}]}]
+    candidates = [{"content": content, "finishReason": "STOP"}]
+    return [{"responseId": uid, "candidates": candidates, "usageMetadata": {"promptTokenCount": tokens}}]
 
 
 ROUTES = {
@@ -80,7 +89,7 @@ ROUTES = {
 
 def parse_step(step: str, tools: list[Json]) -> Reply:
     name, _, text = step.partition(":")
-    if name != "say" and text.startswith("{"):
+    if name != "say" and text.startswith(("{", "[{")):
         return name, json.loads(text)
     for tool in tools:
         for spec in tool.get("functionDeclarations") or [tool.get("function", tool)]:
@@ -102,7 +111,7 @@ class Model(ThreadingHTTPServer):
         holders = [body, *body.get("input", [])]  # Codex can list its tools in an input item
         tools = [tool for holder in holders for tool in holder.get("tools") or []]
         with self.lock:
-            step = self.steps.popleft() if tools and self.steps else "say:done"
+            step = self.steps.popleft() if tools and self.steps else "say:done" if tools else SUMMARY
             self.requests.append({"path": path, "body": body, "reply": step, "offers_tools": bool(tools)})
         return parse_step(step, tools)
 
@@ -115,9 +124,10 @@ class Handler(BaseHTTPRequestHandler):
         path = self.path.partition("?")[0]
         dialect = next((f for suffix, f in ROUTES.items() if path.endswith(suffix)), None)
         if dialect is None:
-            return self.send_error(404)
+            self.send_error(404)
+            return
         body = json.loads(raw)
-        events = dialect(*self.server.answer(path, body), uuid.uuid4().hex[:16])
+        events = dialect(*self.server.answer(path, body), uuid.uuid4().hex[:16], len(raw) // 4)
         kind, text = "application/json", json.dumps(events[0])
         if body.get("stream") or ":stream" in path:
             kind, text = "text/event-stream", ""

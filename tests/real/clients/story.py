@@ -1,6 +1,6 @@
 """A repository with a memory that only a nested hook file's cue can find.
 
-The memory shares no word with the prompt and no file with the target, and is too old to come with a conversation's start.
+It shares no word with the prompt and no file with the target, and is too old to come with a conversation's start.
 """
 
 PROMPT = "Tidy up the module that I mentioned yesterday"
@@ -8,6 +8,13 @@ TARGET = "billing/charge.py"
 CUE = "Why are payment gateway retries limited?"
 MEMORY = "double-charged 412 customers"
 LONG_AGO = "2020-03-01T12:00:00Z"
+READS = {
+    "claude": f"Read:{TARGET}",
+    "hermes": f"read_file:{TARGET}",
+    "codex": f'exec:text(await tools.exec_command({{cmd:"sed -n 1,2p {TARGET}"}}))',
+    "gemini": f"read_file:{TARGET}",
+    "opencode": f"read:{TARGET}",
+}
 
 
 def tell(project):

@@ -1,14 +1,15 @@
+import json
 import shutil
 
 import pytest
 
 from tests.real.clients.harness import command, converse
-from tests.real.clients.story import MEMORY, PROMPT, TARGET
+from tests.real.clients.story import MEMORY, PROMPT, READS, TARGET
 from tests.support import PROJECT_ROOT
 
 pytestmark = pytest.mark.real
 
-READ = f"Read:{TARGET}"
+READ = READS["claude"]
 
 
 def test_a_subagent_is_served_although_its_parent_was(shop):
@@ -16,6 +17,14 @@ def test_a_subagent_is_served_although_its_parent_was(shop):
     delegate = 'Agent:{"description":"d","prompt":"Have a look around","run_in_background":false}'
     talk = converse("claude", shop.root, [PROMPT], [READ, delegate, READ])
     assert [MEMORY in text for text in talk.sent[:4]] == [False, True, False, True]
+
+
+def test_subagents_that_start_together_never_get_each_others_pack(shop):
+    shop.run("install", "claude")
+    tasks = [f"Tidy up {TARGET}", "Count the sheep", "Count the goats"]
+    calls = json.dumps([{"description": "d", "prompt": task, "run_in_background": False} for task in tasks])
+    talk = converse("claude", shop.root, [PROMPT], [f"Agent:{calls}", *["Read:misc/fonts.txt"] * 9])
+    assert {task for task in tasks for text in talk.sent if MEMORY in text and task in text} == {tasks[0]}
 
 
 def test_the_memory_comes_back_after_a_compaction(shop):

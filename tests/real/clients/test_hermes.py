@@ -18,5 +18,6 @@ def test_shell_hooks_alone_serve_an_edit_at_the_next_prompt(shop, home):
     (home / ".hermes/config.yaml").write_text(config.replace("memhooks hook hermes", script))
     edit = 'write_file:{"path":"charge.py","content":"pass"}'
     talk = converse("hermes", shop.root, [PROMPT, "Now polish the wording"], ["terminal:cd billing", edit])
-    assert [MEMORY in text for text in talk.sent] == [False, False, False, True]
+    assert [MEMORY in text for text in talk.sent] == ["polish" in text for text in talk.sent]
+    assert MEMORY in talk.sent[-1]
     assert TARGET in (shop.root / "billing/MEMHOOKS.md").read_text()

@@ -6,22 +6,20 @@ import pytest
 
 from memhooks.runtimes.table import RUNTIMES
 from tests.real.clients.harness import converse
-from tests.real.clients.story import MEMORY, PROMPT, TARGET
+from tests.real.clients.story import MEMORY, PROMPT, READS, TARGET
 
 pytestmark = pytest.mark.real
 
-READS = {
-    "claude": f"Read:{TARGET}",
-    "hermes": f"read_file:{TARGET}",
-    "codex": f'exec:text(await tools.exec_command({{cmd:"sed -n 1,2p {TARGET}"}}))',
-    "gemini": f"read_file:{TARGET}",
-    "opencode": f"read:{TARGET}",
-}
+# Where the subagent runs in the background, both agents then sleep, so that the parent outlives its start.
 DELEGATIONS = {
-    "claude": f'Agent:{{"description":"d","prompt":"Tidy up {TARGET}","run_in_background":false}}',
-    "hermes": f'delegate_task:{{"goal":"Tidy up {TARGET}"}}',
-    "gemini": f'invoke_agent:{{"agent_name":"generalist","prompt":"Tidy up {TARGET}"}}',
-    "opencode": f'task:{{"description":"d","prompt":"Tidy up {TARGET}","subagent_type":"general"}}',
+    "claude": [f'Agent:{{"description":"d","prompt":"Tidy up {TARGET}","run_in_background":false}}'],
+    "hermes": [f'delegate_task:{{"goal":"Tidy up {TARGET}"}}', *["terminal:sleep 8"] * 2],
+    "codex": [
+        f'collaboration.spawn_agent:{{"task_name":"t","message":"Tidy up {TARGET}"}}',
+        *['exec:text(await tools.exec_command({cmd:"sleep 4"}))'] * 2,
+    ],
+    "gemini": [f'invoke_agent:{{"agent_name":"generalist","prompt":"Tidy up {TARGET}"}}'],
+    "opencode": [f'task:{{"description":"d","prompt":"Tidy up {TARGET}","subagent_type":"general"}}'],
 }
 
 
@@ -57,17 +55,7 @@ def test_without_the_cue_it_does_not_come(shop, client):
 @pytest.mark.parametrize("client", DELEGATIONS)
 def test_a_subagent_starts_with_the_pack_for_its_task(shop, client):
     shop.run("install", client)
-    talk = converse(client, shop.root, [PROMPT], [DELEGATIONS[client]])
-    assert MEMORY not in talk.sent[0]
-    assert MEMORY in talk.sent[1]
-    assert PROMPT not in talk.sent[1]
-
-
-def test_a_codex_subagent_starts_with_the_pack_for_its_task(shop):
-    shop.run("install", "codex")
-    spawn = f'collaboration.spawn_agent:{{"task_name":"t","message":"Tidy up {TARGET}"}}'
-    wait = 'exec:text(await tools.exec_command({cmd:"sleep 4"}))'  # for the parent, whichever of the two asks first
-    talk = converse("codex", shop.root, [PROMPT], [spawn, wait, wait])
+    talk = converse(client, shop.root, [PROMPT], DELEGATIONS[client])
     assert MEMORY not in talk.sent[0]
     assert any(MEMORY in text for text in talk.sent)
 

@@ -1,0 +1,145 @@
+"""The checks behind `memhooks doctor`. They only read."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from memhooks.core.config import LOCAL, Settings, config_path
+from memhooks.core.errors import MemHooksError
+from memhooks.core.repo import Repo
+from memhooks.install import claude, launcher, status
+from memhooks.install.report import shown
+from memhooks.install.table import INSTALLERS, found_runtimes
+from memhooks.local.health import index_health
+from memhooks.recall.remote import check_backends
+from memhooks.routing.checks import check
+from memhooks.routing.display import count
+from memhooks.routing.tree import hook_files
+
+_THIN_HISTORY = 0.1  # the share of commits that say something, below which the user should expect little
+_MAX_HOOK_FILE_ERRORS = 10
+
+
+@dataclass(frozen=True)
+class Check:
+    """A `problem` keeps memories from the agent; a `note` may be as the user wants it. Both come with a fix."""
+
+    topic: str
+    status: Literal["ok", "note", "problem"]
+    message: str
+    fix: str = ""
+
+
+def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> list[Check]:
+    """`hooks` is the log of recent hooks, newest first."""
+    return [
+        *_project(repo, settings),
+        *_runtimes(repo, {hook.get("runtime") for hook in hooks}),
+        *(_index(repo) if LOCAL in settings.backends else ()),
+        *_backends(repo, settings),
+        *_last_hook(hooks),
+    ]
+
+
+def _project(repo: Repo, settings: Settings) -> Iterator[Check]:
+    config = shown(Path(config_path()))
+    for warning in settings.warnings:
+        yield Check("config", "problem", warning, f"correct it in {config}")
+    sources = hook_files(repo)
+    if settings.enabled is False:
+        yield Check("project", "problem", "hooks are turned off here", f"remove `enabled = false` from {config}")
+    elif not (sources or settings.enabled):
+        yield Check("project", "problem", "not opted in, so hooks stay silent", "run `memhooks init`")
+    else:
+        yield Check("project", "ok", f"{settings.project}, with {count(len(sources), 'hook file')}")
+    found = [(source, problem) for source in sources for problem in check(repo, source)[1]]
+    errors = [(source, problem) for source, problem in found if problem.severity == "error"]
+    for source, problem in errors[:_MAX_HOOK_FILE_ERRORS]:
+        yield Check("hook files", "problem", f"{source}:{problem.line}: {problem.cause}", problem.fix)
+    if rest := len(found) - len(errors[:_MAX_HOOK_FILE_ERRORS]):
+        kind = "other finding" if errors else "warning"
+        yield Check("hook files", "note", count(rest, kind), "run `memhooks validate --all`")
+
+
+def _runtimes(repo: Repo, heard_from: set[Any]) -> Iterator[Check]:
+    by_runtime = {name: list(_wiring(repo, name, name in heard_from)) for name in INSTALLERS}
+    unwired = [name for name in found_runtimes(repo) if not by_runtime[name]]
+    if not any(by_runtime.values()):
+        choices = "|".join(unwired or INSTALLERS)
+        yield Check("runtimes", "problem", "none is wired", f"run `memhooks install {choices}`")
+        return
+    for checks in by_runtime.values():
+        yield from checks
+    for name in unwired:
+        yield Check(name, "note", "present, but not wired", f"run `memhooks install {name}`")
+    if not launcher.works():
+        name = next(name for name, checks in by_runtime.items() if checks)
+        yield Check("command", "problem", "hooks cannot find `memhooks`", f"run `memhooks install {name}`")
+
+
+def _wiring(repo: Repo, name: str, has_called: bool) -> Iterator[Check]:
+    """Nothing if the runtime is not wired at any level."""
+    installer = INSTALLERS[name]
+    levels = {"": installer.wiring(Path(repo.root)), " --user": installer.wiring(None)}
+    if levels[""].path == levels[" --user"].path:
+        del levels[" --user"]
+    for flag, wiring in levels.items():
+        path, install = wiring.path, f"`memhooks install {name}{flag}`"
+        try:
+            state = status.state_of(wiring, repo)
+            obstacles = list(status.obstacles(wiring, repo)) if state != "absent" else []
+        except MemHooksError as error:
+            yield Check(name, "problem", str(error), f"correct that, then run {install}")
+            continue
+        if obstacles:
+            yield from (Check(name, "problem", cause, fix) for cause, fix in obstacles)
+        elif state == "altered":
+            yield Check(name, "note", f"wired in {shown(path)}, but not as this version would", f"run {install}")
+        elif state == "wired" and wiring.gate and not has_called:
+            yield Check(name, "note", f"wired in {shown(path)}, but it has not called yet", wiring.gate)
+        elif state == "wired":
+            yield Check(name, "ok", f"wired in {shown(path)}")
+    if name == "claude" and (place := claude.wired_elsewhere(repo)):
+        yield Check(name, "ok", f"wired in {shown(place)}")
+
+
+def _index(repo: Repo) -> Iterator[Check]:
+    if repo.git_dir and not shutil.which("git"):
+        yield Check("index", "problem", "git is not on PATH", "install git")
+        return
+    health = index_health(repo)
+    records = "" if health.records is None else f", {count(health.records, 'Markdown record')}"
+    if health.state == "no history":
+        yield Check("index", "note", f"no commits to recall{records}", "commit, or use `memhooks remember`")
+    elif health.state == "fresh":
+        yield Check("index", "ok", f"fresh: {count(health.commits, 'commit')}{records}")
+    elif health.state == "behind":
+        yield Check("index", "note", "behind HEAD until the next hook", "run `memhooks index`")
+    else:
+        yield Check("index", "problem", health.state, "run `memhooks index`")
+    if health.commits:
+        share = health.telling / health.commits
+        message = f"{share:.0%} of commits ({health.telling:,}) say enough to be worth recalling"
+        if share < _THIN_HISTORY:
+            yield Check("history", "note", message, "say why in commit messages, or use `memhooks remember`")
+        else:
+            yield Check("history", "ok", message)
+
+
+def _backends(repo: Repo, settings: Settings) -> Iterator[Check]:
+    for health in check_backends(repo, settings):
+        table = f"[backends.{health.name}] in {shown(Path(config_path()))}"
+        if health.state == "failed":
+            yield Check(health.name, "problem", health.detail, f"start the server, or correct {table}")
+        elif health.state == "empty":
+            yield Check(health.name, "note", health.detail, "check the bank's name, and `memhooks connect` again")
+        else:
+            yield Check(health.name, "ok", health.detail)
+
+
+def _last_hook(hooks: list[dict[str, Any]]) -> Iterator[Check]:
+    if hooks and hooks[0].get("error"):
+        fix = "run `MEMHOOKS_DEBUG=1 memhooks recall` to see more; deleting .git/memhooks resets all state safely"
+        yield Check("hooks", "problem", f"the last one failed: {hooks[0]['error']}", fix)
