@@ -70,7 +70,7 @@ class Query:
         chosen = words.unique(terms)
         if len(chosen) > _MAX_TERMS:  # long words are the likelier to be rare
             chosen = sorted(chosen, key=len, reverse=True)[:_MAX_TERMS]
-        size = sum(index.size for index in indexes) + _PRIOR_MEMORIES
+        self.memories = size = sum(index.size for index in indexes) + _PRIOR_MEMORIES
         counts = {term: sum(index.posting(term).count for index in indexes) for term in chosen}
         self.weights = {
             term: max(log(size / (count + 0.5)) / log(size / 1.5), 0.01) for term, count in counts.items() if count

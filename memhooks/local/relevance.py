@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import log
+
 from memhooks.core import words
 
 TYPE_CHECKING = False
@@ -37,14 +39,17 @@ def answers(query: Query, mass: float, matched: int) -> bool:
     return share > 0.52 or (matched >= 2 and mass >= 1.5 and share >= 0.25)
 
 
-def bears_on(query: Query, mass: float, matched: Sequence[str], *, is_backed: bool) -> bool:
-    """For a prompt in a hook, where nobody asked. Backing is a path, an identifier or an entity that both name."""
-    share = query.coverage(mass, unknown_weight=1.0)
+def bears_on(query: Query, mass: float, matched: Sequence[str], *, is_backed: bool, in_title: float = 0) -> bool:
+    """For a prompt in a hook, where nobody asked. Backing is a path, an identifier or an entity that both name.
+
+    `in_title` is the part of the mass that stands in the memory's first line.
+    """
+    # In a long history a word that nobody ever wrote marks another subject; in a short one it means little.
+    share = query.coverage(mass, unknown_weight=min(max(log(query.memories / 20) / log(250), 0.25), 1))
     if is_backed:
-        return (
-            (len(matched) >= 2 and share >= 0.4) or (len(matched) >= 3 and mass >= 1.5) or (share > 0.6 and mass > 0.6)
-        )
-    return (len(matched) >= 3 and share >= 0.6 and mass >= 1.5) or (len(matched) == 2 and share >= 0.65 and mass >= 1.6)
+        return (share > 0.55 and mass > 0.6) or (len(matched) >= 2 and share >= 0.35 and mass >= 1.1)
+    is_striking = mass >= 1.9 or (mass >= 1.35 and in_title >= 0.7 * mass)
+    return len(matched) >= 2 and is_striking and (share >= 0.65 or (mass >= 2.5 and share >= 0.35))
 
 
 def identifiers(text: str) -> set[str]:

@@ -126,9 +126,11 @@ class TaskSearch:
             is_sibling = commit in signals.get("latest in sibling", ())
             is_likely = bool(matched and (self._paths or is_anchored)) and (mass >= 0.5 or is_sibling)
             return is_named or is_likely or relevance.answers(self._query, mass, len(matched))
-        backing = relevance.identifiers(request.query).union(words.terms(" ".join(memory.paths)))
+        in_title = signals["words in subject"].get(commit, 0) * self._query.mass
+        # Some file of any large commit shares a word with any prompt, so paths back only a match in the subject.
+        backing = relevance.identifiers(request.query).union(words.terms(" ".join(memory.paths)) if in_title else ())
         is_backed = is_anchored or is_named or not backing.isdisjoint(matched)
-        return relevance.bears_on(self._query, mass, matched, is_backed=is_backed)
+        return relevance.bears_on(self._query, mass, matched, is_backed=is_backed, in_title=in_title)
 
 
 def _label(path: str, spans: Sequence[Span]) -> str:
