@@ -32,8 +32,11 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         text, memories = follow(scene, event, ledger, deadline.for_recall(), deliver)
         if text or event.moment != "tool":
             _log(home, event, deadline, text, memories)
-        if not event.failed and any(target.action in ("edit", "delete") for target in event.targets):
+        has_edited = not event.failed and any(target.action in ("edit", "delete") for target in event.targets)
+        if has_edited:
             _record_anchors(scenes, event)
+        if scenes[-1].settings.capture and (has_edited or event.prompt or event.closing_message):
+            _capture(home, event)
     except Exception as error:
         _log(home, event, deadline, error=f"{type(error).__name__}: {error}")
         raise
@@ -66,6 +69,14 @@ def _record_anchors(scenes: list[Scene], event: Event) -> None:
 
     for scene in scenes:
         anchors.record(scene.repo, scene.settings, event.targets)
+
+
+def _capture(repo: Repo, event: Event) -> None:
+    from memhooks.recall import prompts
+    from memhooks.store import journal
+
+    prompt = "" if event.agent else prompts.cleaned(event.prompt)
+    journal.record(repo, event, "" if prompts.is_small_talk(prompt) else prompt)
 
 
 def _log(repo: Repo, event: Event, deadline: Deadline, text: str = "", memories: int = 0, error: str = "") -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from memhooks.local import records as record_index
 from memhooks.local import traits
 
 TYPE_CHECKING = False
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 _FOR_EVER = 32_503_680_000
 _COMMITS_CONSIDERED = 300
 _SHORTEST_HASH = 4
+_JOURNALS_AT_START = 2
+_ALL = 1 << 30
 
 
 def by_id(sources: Sources, name: str) -> Memory | None:
@@ -28,9 +31,14 @@ def by_id(sources: Sources, name: str) -> Memory | None:
 def recent(sources: Sources, request: Request) -> list[Memory]:
     """The newest that say something: records first, since somebody chose to write them."""
     since, until = request.since or 0, request.until or _FOR_EVER
+    if not request.unasked:
+        return _listing(sources, request, since, until)
+    if record_index.current_count(sources.repo, with_journals=True) is None and not sources.delay:
+        sources.open_records()
     found: dict[str, Memory] = {}
     if records := sources.records:
-        for record in records.between(day(since), day(until), request.limit):
+        journals = records.newest(day(since), _JOURNALS_AT_START, journals=True)
+        for record in journals + records.newest(day(since), request.limit, journals=False):
             if not (memory := records.memory(record)).status:
                 found.setdefault(memory.text, memory)
     if history := sources.history:
@@ -39,6 +47,21 @@ def recent(sources: Sources, request: Request) -> list[Memory]:
                 memory = history.memory(commit)
                 found.setdefault(memory.text, memory)
     return [*found.values()]
+
+
+def _listing(sources: Sources, request: Request, since: float, until: float) -> list[Memory]:
+    """Everything in the dates and paths, newest first, for somebody who searches with filters alone."""
+    from memhooks.local.record_search import is_about
+
+    found: list[Memory] = []
+    if records := sources.records:
+        dated = map(records.memory, records.between(day(since), day(until), _ALL if request.paths else request.limit))
+        found += [memory for memory in dated if not request.paths or is_about(memory, request.paths)]
+    if history := sources.history:
+        touching = {commit for path in request.paths for commit in history.touching(path, _ALL)}
+        commits = [commit for commit, _ in history.between(since, until, _ALL if request.paths else request.limit)]
+        found += map(history.memory, [c for c in commits if not request.paths or c in touching][: request.limit])
+    return sorted(found, key=lambda memory: memory.date or "", reverse=True)
 
 
 def around(sources: Sources, centre: Memory, count: int) -> list[Memory]:

@@ -12,33 +12,57 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeAlias
 
+    from memhooks.core.event import Event
     from memhooks.core.repo import Repo
 
     Stamps: TypeAlias = dict[str, tuple[int, int, int, int] | None]
 
 STORE = ".memhooks/memories"
+JOURNAL = "conversation"  # the type of a captured conversation
 # Looked at even when git does not track them. Tracked folders with one of FOLDER_NAMES count at any depth.
 USUAL_FOLDERS = (STORE, ".claude/memory", "adr", "decisions", "doc/adr", "docs/adr", "docs/adrs", "docs/decisions")
 FOLDER_NAMES = ("adr", "adrs", "decisions", "decision-records", "architecture-decisions", "postmortems", "post-mortems")
+# After any placeholder for a number, as in `0000-template`. A record about an e-mail template is none of these.
+_SCAFFOLDS = ("readme", "template", *(f"{kind}{gap}template" for kind in ("adr", "madr", "decision") for gap in "-_"))
 _MAX_DEPTH = 6
 
 
-def personal_folders(repo: Repo) -> list[str]:
+def personal_folders(repo: Repo, kind: str = "memories") -> list[str]:
     """The user's own memories of this project. New ones go in the first; the rest go by its earlier names."""
     folders = []
     for project in project_ids(repo):
         name = "".join(c if c.isalnum() else "-" for c in project.replace("\\", "/").rpartition("/")[2])
-        folders.append(os.path.join(state.user_dir("data"), "memories", f"{name[:40]}-{state.digest(project)}"))
+        folders.append(os.path.join(state.user_dir("data"), kind, f"{name[:40]}-{state.digest(project)}"))
     return folders
 
 
+def journal_folders(repo: Repo) -> list[str]:
+    """Apart from the other personal memories: journals change on every turn, and most hooks need not notice."""
+    return personal_folders(repo, "journals")
+
+
+def journal_id(event: Event) -> str:
+    """The id of the journal that this event's conversation writes."""
+    return "j" + state.digest(f"{event.runtime} {event.conversation}")[:7]
+
+
+def source_of(repo: Repo, path: str) -> str:
+    """How a record's file is cited. A personal one's place on this machine is nobody's business."""
+    name = os.path.basename(path)
+    return f"personal/{name}" if path.startswith(state.user_dir("data")) else repo.relative(path) or name
+
+
 def scan(repo: Repo, tracked_folders: list[str]) -> tuple[Stamps, Stamps]:
-    """The stamps of the record folders, missing ones too, and of the records in them, by path on disk."""
+    """What `walk` finds in every folder of records but the journals'."""
+    in_repo = [repo.absolute(name) for name in (*USUAL_FOLDERS, *tracked_folders)]
+    return walk([folder for folder in in_repo if repo.relative(folder) is not None] + personal_folders(repo))
+
+
+def walk(roots: list[str]) -> tuple[Stamps, Stamps]:
+    """The stamps of these folders, missing ones too, and of the records in them, by path on disk."""
     folders: Stamps = {}
     files: Stamps = {}
-    in_repo = [repo.absolute(name) for name in (*USUAL_FOLDERS, *tracked_folders)]
-    pending = [(folder, 0) for folder in in_repo if repo.relative(folder) is not None]
-    pending += [(folder, 0) for folder in personal_folders(repo)]
+    pending = [(folder, 0) for folder in roots]
     for folder, depth in pending:
         if folder in folders:
             continue
@@ -57,5 +81,5 @@ def scan(repo: Repo, tracked_folders: list[str]) -> tuple[Stamps, Stamps]:
 
 def _is_record(name: str) -> bool:
     stem, _, ending = name.lower().rpartition(".")
-    is_scaffold = stem in ("readme", "index") or stem.endswith("template") or name == HOOK_FILE
+    is_scaffold = stem.lstrip("0nx-_") in _SCAFFOLDS or stem == "index" or name == HOOK_FILE
     return ending in ("md", "markdown") and not is_scaffold and not name.startswith(".")

@@ -31,15 +31,17 @@ def update(repo: Repo, *, search_folders: bool = False, most: int | None = None,
         watch = state.load(records.watch_path(repo))
         tracked = _tracked_folders(repo) if search_folders else watch["tracked"] if watch else []
         folders, files = record_folders.scan(repo, tracked)
+        journal_folders, journals = record_folders.walk(record_folders.journal_folders(repo))
         try:
-            count = _store(repo, files, most)
+            count = _store(repo, files | journals, most)
         except database.Error as error:
             if not database.is_damage(error):
                 raise
             database.discard(records.index_path(repo))
-            count = _store(repo, files, most)
+            count = _store(repo, files | journals, most)
         stamps = folders | (files if len(files) <= _MAX_FILES_WATCHED else {})
-        state.save(records.watch_path(repo), {"count": count, "tracked": tracked, "stamps": stamps})
+        watch = {"count": count, "tracked": tracked, "stamps": stamps, "journals": journal_folders | journals}
+        state.save(records.watch_path(repo), watch)
         return count
 
 
@@ -73,7 +75,8 @@ def _store(repo: Repo, files: Stamps, most: int | None) -> int:
         with db:
             for table, column in (("records", "id"), ("bonds", "record"), ("words", "rowid")):
                 db.execute(f"DELETE FROM {table} WHERE {column} IN {database.id_list(outdated)}")
-            for path in sorted(fresh):
+            # Row ids order the records of one day, so the last one written gets the highest.
+            for path in sorted(fresh, key=lambda path: ((fresh[path] or (0, 0, 0))[2], path)):
                 _add(db, repo, path, marshal.dumps(fresh[path]))
         return int(db.execute("SELECT count(*) FROM records").fetchone()[0])
     finally:
@@ -90,9 +93,8 @@ def _add(db: Connection, repo: Repo, path: str, stamp: bytes) -> None:
     except (OSError, MemHooksError):
         return
     file_name = printable(os.path.basename(path))
-    is_personal = path.startswith(state.user_dir("data"))
-    source = f"personal/{file_name}" if is_personal else printable(repo.relative(path) or file_name)
-    is_memory = is_personal or source.startswith((record_folders.STORE, ".claude/"))
+    source = printable(record_folders.source_of(repo, path))
+    is_memory = source.startswith(("personal/", record_folders.STORE, ".claude/"))
     name = record.id if is_memory and record.id else source
     kind = record.type or ("context" if is_memory else "decision")
     fields = (name, source, record.date, record.importance, len(record.text), record.title, kind, record.status)
@@ -110,6 +112,8 @@ def _add(db: Connection, repo: Repo, path: str, stamp: bytes) -> None:
         "alias": map(records.alias, (source, file_name, record.title, bare_title)),
         "supersedes": (records.alias(earlier.rpartition("/")[2]) for earlier in record.supersedes),
     }
+    if kind == record_folders.JOURNAL:  # every conversation edits files, so that alone makes none of them relevant
+        del bonds["path"], bonds["mention"]
     rows = [(bond, bound, row) for bond, names in bonds.items() for bound in names]
     db.executemany("INSERT OR IGNORE INTO bonds VALUES (?, ?, ?)", rows)
 

@@ -11,14 +11,18 @@ from frontmatter.default_handlers import YAMLHandler
 
 from memhooks.core.files import decode, read_bytes
 from memhooks.core.redact import scrub
+from memhooks.local.record_folders import JOURNAL
 
 MAX_BYTES = 256 * 1024
+TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "context", "preference")
 IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
 
-_FIELD_LINE = re.compile(r"^([\w -]+):[ \t]*(.*)$", re.MULTILINE)
+_FIELD = re.compile(r"^[ \t]*(\w[\w -]{0,40}):[ \t]*(.*)((?:\n\s*[-*][ \t]*[^-\s].*)*)", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|\s)# .*")
+_QUOTES = "\"'“”‘’` \t"
 _HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
 _STATUS = re.compile(r"(?im)^[#*_| -]*status\b[*_:| ]*\n*[*_ -]*(.+)$")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"(?<!\d)(\d{4})[-/.](0?[1-9]|1[0-2])[-/.](0?[1-9]|[12]\d|3[01])(?!\d)")
 _DATE_LINE = re.compile(r"(?im)^[#*_| -]*date\b[*_:| ]*\n*(\d{4}-\d\d-\d\d)")
 _NOT_CURRENT = re.compile(r"(?i)\W*(super[sc]eded|deprecated|rejected|obsolete|withdrawn|reverted|replaced)")
 _LINK = re.compile(r"\[([^\]]{0,200})\]\([^)]{0,300}\)")
@@ -44,21 +48,28 @@ class Record:
 
 def read_record(path: str) -> Record:
     """Whatever is legible. A slip in the frontmatter never costs the memory."""
-    fields, body = _split(decode(read_bytes(path, MAX_BYTES)).strip())
+    modified = time.strftime("%Y-%m-%d", time.gmtime(Path(path).stat().st_mtime))
+    return parse_record(decode(read_bytes(path, MAX_BYTES)), _day_in(Path(path).name) or modified)
+
+
+def parse_record(content: str, default_date: str) -> Record:
+    fields, body = split_frontmatter(content.strip())
     text = scrub(body).strip()
     heading = _HEADING.match(text)
     title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120])
-    dated = _DATE.search(_one(fields, "date", "created", "created_at")) or _DATE_LINE.search(text[:2000])
-    date = _DATE.findall(dated[0] if dated else Path(path).name)
+    dated = _DATE_LINE.search(text[:2000])
+    kind = _one(fields, "type").lower().replace(" ", "_").replace("-", "_")
+    # A decision record states its status in its text. In a stored memory, "Status rejected means…" is only a sentence.
+    is_stored = "id" in fields and kind in (*TYPES, JOURNAL)
     paths = [name.replace("\\", "/").removeprefix("./") for name in _many(fields, "paths", "path", "files")]
     return Record(
         id=_one(fields, "id"),
         title=title,
         text=text or _one(fields, "description"),
-        type=_one(fields, "type").lower().replace(" ", "_").replace("-", "_"),
-        date=date[0] if date else time.strftime("%Y-%m-%d", time.gmtime(Path(path).stat().st_mtime)),
+        type=kind,
+        date=_day_in(_one(fields, "date", "created", "created_at")) or (dated[1] if dated else default_date),
         importance=IMPORTANCE.get(_one(fields, "importance").lower(), IMPORTANCE["medium"]),
-        status=_status(fields, text),
+        status=_status(fields, "" if is_stored else text),
         tags=_many(fields, "tags", "tag"),
         paths=[name.strip("/") for name in paths],
         mentions=_PATH.findall(text)[:50],
@@ -66,7 +77,8 @@ def read_record(path: str) -> Record:
     )
 
 
-def _split(content: str) -> tuple[dict[str, Any], str]:
+def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
+    """The fields, by their names in lower case, and the rest."""
     handler = YAMLHandler()
     try:
         frontmatter, body = handler.split(content) if handler.detect(content) else ("", content)
@@ -80,18 +92,38 @@ def _split(content: str) -> tuple[dict[str, Any], str]:
         except (yaml.YAMLError, RecursionError):
             pass
     if not isinstance(fields, dict):
-        fields = {key: value.strip("[]\"' ") for key, value in _FIELD_LINE.findall(frontmatter)}
+        fields = {key: _as_meant(value, bullets) for key, value, bullets in _FIELD.findall(frontmatter)}
+    if not fields and frontmatter.strip():  # prose between two rules
+        return {}, content
     return {str(key).strip().lower().replace("-", "_"): value for key, value in fields.items()}, body
 
 
+def _as_meant(value: str, bullets: str) -> str | list[str]:
+    """One field of frontmatter that YAML refuses, as it does a tab or `- *.sql`."""
+    if bullets:
+        return [_COMMENT.sub("", line.strip()[1:]) for line in bullets.split("\n")]
+    return _COMMENT.sub("", value).strip().strip("[]")
+
+
+def _day_in(text: str) -> str:
+    found = _DATE.search(text)
+    return "{}-{:0>2}-{:0>2}".format(*found.groups()) if found else ""
+
+
 def _one(fields: dict[str, Any], *keys: str) -> str:
-    return next((scrub(fields[key]).strip() for key in keys if isinstance(fields.get(key), str)), "")
+    return next((_tidy(fields[key]) for key in keys if isinstance(fields.get(key), str)), "")
 
 
 def _many(fields: dict[str, Any], *keys: str) -> list[str]:
     value: Any = next((fields[key] for key in keys if key in fields), [])
     items = value.split(",") if isinstance(value, str) else value
-    return [scrub(item).strip() for item in items if isinstance(item, str) and item.strip()]
+    return [tidied for item in items if isinstance(item, str) and (tidied := _tidy(item))]
+
+
+def _tidy(value: str) -> str:
+    """On one line, and without quotes that YAML did not take for such."""
+    value = " ".join(scrub(value).split("\n")).strip()
+    return value.strip(_QUOTES) if value[:1] in _QUOTES and value[-1:] in _QUOTES else value
 
 
 def _status(fields: dict[str, Any], text: str) -> str:

@@ -7,6 +7,7 @@ import marshal
 from memhooks.core import state
 from memhooks.core.words import words
 from memhooks.local import database
+from memhooks.local.record_folders import JOURNAL
 from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
@@ -39,10 +40,11 @@ def watch_path(repo: Repo) -> str:
     return repo.worktree_state("records.watch")
 
 
-def current_count(repo: Repo) -> int | None:
+def current_count(repo: Repo, *, with_journals: bool = False) -> int | None:
     """How many records the index has; None if the files have changed since."""
     watch = state.load(watch_path(repo))
-    if watch and all(state.stamp(path) == stamp for path, stamp in watch["stamps"].items()):
+    stamps = watch and watch["stamps"] | (watch.get("journals", {}) if with_journals else {})
+    if watch and all(state.stamp(path) == stamp for path, stamp in stamps.items()):
         return int(watch["count"])
     return None
 
@@ -77,13 +79,19 @@ class Records:
         query = f"SELECT id FROM records WHERE date BETWEEN ? AND ? ORDER BY date {order}, id {order} LIMIT ?"
         return [record for (record,) in self.db.execute(query, (first, last, limit))]
 
+    def newest(self, first: str, limit: int, *, journals: bool) -> list[int]:
+        """The last journals since a day, or the last of the other records."""
+        query = "SELECT id FROM records WHERE date >= ? AND (type = ?) = ? ORDER BY date DESC, id DESC LIMIT ?"
+        return [record for (record,) in self.db.execute(query, (first, JOURNAL, journals, limit))]
+
     def memory(self, record: int, score: float | None = None, why: str = "") -> Memory:
         query = (
             "SELECT file, stamp, name, source, date, title, type, status, tags, paths, text FROM records WHERE id = ?"
         )
         row = self.db.execute(query, (record,)).fetchone()
         file, stamp, name, source, date, title, kind, status, tags, paths, text = row
-        self.is_stale |= state.stamp(file.decode("utf-8", "surrogateescape")) != marshal.loads(stamp)
+        on_disk = state.stamp(file.decode("utf-8", "surrogateescape"))
+        self.is_stale |= on_disk is None if kind == JOURNAL else on_disk != marshal.loads(stamp)
         for successor in self.bound("supersedes", [alias(name), alias(source.rpartition("/")[2])], 1):
             status = f"superseded by {self.db.execute(query, (successor,)).fetchone()[2]}"
         return Memory(

@@ -1,0 +1,39 @@
+"""Journal each conversation in this project, for the next one to recall: prompts, edited files and closing messages.
+
+It is off until you turn it on, which only your own config can do. Journals stay in your data folder.
+"""
+
+import argparse
+import os
+import sys
+
+from memhooks.core.config import load_settings
+from memhooks.core.config_file import set_for_project
+from memhooks.core.redact import printable
+from memhooks.core.repo import find_repo
+from memhooks.local.record_folders import journal_folders
+from memhooks.routing.tree import hook_files
+
+EXAMPLES = """\
+memhooks capture on
+memhooks search --type conversation"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("switch", nargs="?", choices=["on", "off"], help="without it, say which it is")
+
+
+def run(args: argparse.Namespace) -> int:
+    repo = find_repo(os.curdir)
+    if args.switch:
+        set_for_project(load_settings(repo).project, capture=args.switch == "on")
+    settings, folder = load_settings(repo), journal_folders(repo)[0]
+    print(printable(f"Capture is {'on' if settings.capture else 'off'} for {settings.project}."))
+    if settings.capture or os.path.isdir(folder):
+        print(printable(f"Journals {'go to' if settings.capture else 'written so far stay in'} {folder}"))
+    warnings = [*settings.warnings]
+    if settings.capture and not (hook_files(repo, "") if settings.enabled is None else settings.enabled):
+        warnings.append("hooks do not act in this repository yet; run `memhooks init`, or `memhooks init --local`")
+    for warning in warnings:
+        print(f"memhooks: {printable(warning)}", file=sys.stderr)
+    return 0

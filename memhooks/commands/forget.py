@@ -1,0 +1,19 @@
+"""Delete a stored memory or a journal. Commits, decision records and a server's memories are never touched."""
+
+import argparse
+import os
+
+from memhooks.core.redact import printable
+from memhooks.core.repo import find_repo
+from memhooks.store.forgetting import forget
+
+EXAMPLES = "memhooks forget k7m2x9qd"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="its whole id, as `search` lists it, or its file")
+
+
+def run(args: argparse.Namespace) -> int:
+    print(printable("\n".join(forget(find_repo(os.curdir), args.id))))
+    return 0

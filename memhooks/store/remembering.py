@@ -1,0 +1,118 @@
+"""Storing one memory as a new Markdown file."""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from memhooks.core.config import load_settings
+from memhooks.core.errors import MemHooksError, UsageError
+from memhooks.core.files import write_atomic
+from memhooks.core.redact import credential_spans, printable, scrub, strip_private
+from memhooks.core.repo import Repo
+from memhooks.core.words import unique, words
+from memhooks.local.backend import LocalBackend
+from memhooks.local.record_folders import source_of
+from memhooks.store import shelf
+from memhooks.store.document import render
+from memhooks_adapters.base import Memory, Request
+
+MAX_CHARACTERS = 32_000
+MAX_LABELS = 50
+_LONGEST_LABEL = 300
+_SLUG_BYTES = 40
+# No look-alikes and no vowels that spell words. The first letter is no hex digit, so an id never reads as a commit.
+_FIRST_LETTERS = "ghkmnpqrstvwxz"
+_LETTERS = "23456789bcdfghjkmnpqrstvwxyz"
+_ID_LENGTH = 8
+
+
+@dataclass(frozen=True)
+class Remembered:
+    id: str
+    path: str  # on disk
+    source: str  # as packs cite it
+    notes: list[str]  # what the author should know, such as that something was left out
+
+
+def remember(
+    repo: Repo,
+    text: str,
+    *,
+    type: str = "context",
+    importance: str = "medium",
+    paths: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
+    personal: bool = False,
+) -> Remembered:
+    """`paths` are root-relative. A personal file keeps the text as typed; a shared one gets what may be committed."""
+    typed = printable(text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    if len(typed) > MAX_CHARACTERS:
+        raise UsageError(f"a memory holds at most {MAX_CHARACTERS:,} characters; split it, or write a document")
+    if not (public := scrub(typed).strip()):
+        raise UsageError("nothing to remember: " + ("all of the text is <private>" if typed else "the text is empty"))
+    name, date = _new_id(), time.strftime("%Y-%m-%d", time.gmtime())
+    fields: dict[str, str | list[str]] = {"id": name, "type": type, "importance": importance, "date": date}
+    fields["paths"] = kept_paths = _labels("path", paths)
+    fields["tags"] = _labels("tag", [tag for listed in tags for tag in listed.split(",")])
+    fields["supersedes"] = unique(_supersedable(repo, earlier) for earlier in supersedes)
+    file_name = "-".join(filter(None, [date, _slug(public), name])) + ".md"
+    path = os.path.join(shelf.folder_for(repo, personal=personal), file_name)
+    write_atomic(path, render(fields, typed if personal else public).encode(), mode=0o600 if personal else 0o666)
+    shelf.reindex(repo)
+    missing = [one for one in kept_paths if "*" not in one and not os.path.lexists(repo.absolute(one))]
+    notes = _held_back(typed, personal=personal) + [f"{one} does not exist yet" for one in missing]
+    return Remembered(name, path, source_of(repo, path), notes)
+
+
+def look_up_locally(repo: Repo, name: str) -> Memory | None:
+    """Any record or commit, ours or not."""
+    with closing(LocalBackend(repo, load_settings(repo))) as local:
+        return local.get(printable(name), Request())
+
+
+def _new_id() -> str:
+    """Random, so that branches and concurrent calls need not know of each other."""
+    return secrets.choice(_FIRST_LETTERS) + "".join(secrets.choice(_LETTERS) for _ in range(_ID_LENGTH - 1))
+
+
+def _slug(text: str) -> str:
+    """The first words, in ASCII, which every file system spells alike."""
+    slug = ""
+    for word in filter(str.isascii, words(text[:200].replace("'", ""))):
+        if len(slug) + len(word) > _SLUG_BYTES:
+            break
+        slug += word + "-"
+    return slug.rstrip("-")
+
+
+def _labels(kind: str, given: Sequence[str]) -> list[str]:
+    labels = unique(filter(None, map(str.strip, given)))
+    if len(labels) > MAX_LABELS or sum(map(len, labels)) > MAX_LABELS * 100:
+        raise UsageError(f"a memory takes at most {MAX_LABELS} {kind}s, of {MAX_LABELS * 100:,} characters in all")
+    for label in labels:
+        if len(label) > _LONGEST_LABEL or not label.isprintable():
+            raise UsageError(f"a {kind} must be one line of at most {_LONGEST_LABEL} printable characters")
+        if scrub(label) != label:
+            raise UsageError(f"a {kind} holds <private> text or something like a credential; leave it out")
+    return labels
+
+
+def _supersedable(repo: Repo, name: str) -> str:
+    if ours := shelf.named(repo, name):
+        return ours.id
+    other = look_up_locally(repo, name)
+    if other is None:
+        raise MemHooksError(f"no memory or decision record has the id {name}; `memhooks search` lists ids")
+    if other.type == "commit":
+        raise MemHooksError(f"{name} is a commit, which only a revert supersedes")
+    return other.id
+
+
+def _held_back(typed: str, *, personal: bool) -> list[str]:
+    visible = strip_private(typed)
+    found = ["<private> text"] * (visible != typed) + ["what looks like a credential"] * bool(credential_spans(visible))
+    return [f"{what} stays in your file, and is never recalled" if personal else f"left out {what}" for what in found]
