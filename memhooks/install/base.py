@@ -21,6 +21,7 @@ class Wiring:
     mcp: Part
     gate: str = ""  # what the user has to do before the runtime will run the hooks
     note: str = ""
+    reads_bom: bool = True  # whether the runtime reads UTF-8 settings that open with a byte order mark
     inspect: Callable[[str], Iterable[Obstacle]] = lambda _: ()  # given the text at `path`
 
     @property

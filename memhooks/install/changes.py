@@ -45,7 +45,7 @@ class Change:
 def to_install(parts: Sequence[Part], repo: Repo) -> list[Change]:
     changes = []
     for path, group in _by_file(parts).items():
-        before = _read(path, repo)
+        before = read_settings(path, repo)
         after = _with_parts(before, group)
         if after != before:
             undo = _remainder(after, group)
@@ -58,7 +58,7 @@ def to_install(parts: Sequence[Part], repo: Repo) -> list[Change]:
 def to_uninstall(parts: Sequence[Part], repo: Repo) -> list[Change]:
     changes = []
     for path, group in _by_file(parts).items():
-        before = _read(path, repo)
+        before = read_settings(path, repo)
         if before is None or _without_parts(before, group) == before:
             continue
         after = _remainder(before, group)
@@ -71,7 +71,7 @@ def to_uninstall(parts: Sequence[Part], repo: Repo) -> list[Change]:
     return changes
 
 
-def _read(path: Path, repo: Repo) -> bytes | None:
+def read_settings(path: Path, repo: Repo) -> bytes | None:
     _refuse_cloned_link(path, repo)
     try:
         return files.read_bytes(str(path), _MAX_SETTINGS_BYTES)
@@ -82,7 +82,7 @@ def _read(path: Path, repo: Repo) -> bytes | None:
 
 
 def settings_text(path: Path, repo: Repo) -> str:
-    return files.decode(_read(path, repo) or b"")
+    return files.decode(read_settings(path, repo) or b"")
 
 
 def _with_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:

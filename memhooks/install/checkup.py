@@ -38,6 +38,7 @@ def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> li
         *_project(repo, settings),
         *_runtimes(repo, {hook.get("runtime") for hook in hooks}),
         *(_index(repo) if LOCAL in settings.backends else ()),
+        *(_meaning(repo, settings) if LOCAL in settings.backends and settings.values.get("embeddings") else ()),
         *_backends(repo, settings),
         *_last_hook(hooks),
     ]
@@ -126,6 +127,13 @@ def _index(repo: Repo) -> Iterator[Check]:
             yield Check("history", "note", message, "say why in commit messages, or use `memhooks remember`")
         else:
             yield Check("history", "ok", message)
+
+
+def _meaning(repo: Repo, settings: Settings) -> Iterator[Check]:
+    from memhooks.local.meaning.health import meaning_health
+
+    message, fix = meaning_health(repo, settings)
+    yield Check("embeddings", "problem" if fix else "ok", message, fix)
 
 
 def _backends(repo: Repo, settings: Settings) -> Iterator[Check]:

@@ -29,5 +29,6 @@ def wiring(root: Path | None) -> Wiring:
         hooks=[Hooks(folder / "hooks.json", hook_groups("codex", _MATCHERS))],
         mcp=TomlServer(folder / "config.toml", "mcp_servers", launcher.mcp_server(user=not root)),
         gate=f"Codex silently skips hooks until you trust them: start `codex`, {steps}.",
+        reads_bom=False,
         inspect=comments_in,
     )

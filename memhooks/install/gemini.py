@@ -32,6 +32,7 @@ def wiring(root: Path | None) -> Wiring:
         mcp=Server(settings, "mcpServers", launcher.mcp_server(user=not root)),
         gate="Gemini CLI runs hooks only in a folder that you trust: start `gemini` here and say so.",
         note=note if root else "",
+        reads_bom=False,
         inspect=_inspect,
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from memhooks.core import files
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
@@ -28,7 +29,12 @@ def is_present(wiring: Wiring, repo: Repo) -> bool:
 
 def obstacles(wiring: Wiring, repo: Repo) -> Iterator[Obstacle]:
     """What in the settings, once they are wired, stops the hooks from running."""
-    for cause, fix in wiring.inspect(changes.settings_text(wiring.path, repo)):
+    data = changes.read_settings(wiring.path, repo) or b""
+    found = list(wiring.inspect(files.decode(data)))
+    mark, encoding = files.sniff_encoding(data)
+    if mark and not (encoding == "utf-8" and wiring.reads_bom):
+        found.append(Obstacle("has a byte order mark, so the runtime cannot read it", "save it as plain UTF-8"))
+    for cause, fix in found:
         yield Obstacle(f"{shown(wiring.path)} {cause}", fix)
 
 

@@ -36,7 +36,7 @@ def read(payload: Payload) -> Event | None:
     if moment == "subagent":
         prompt = text_at(given, "prompt")
     elif moment == "prompt":
-        prompt = _without_hook_context(text_at(payload, "prompt"))
+        prompt = _as_typed(text_at(payload, "prompt"))
         if carry.is_news(f"summary {conversation}", _summary(text_at(payload, "transcript_path"))):
             moment = "after_compaction"
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
@@ -127,7 +127,7 @@ def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
     return []
 
 
-def _without_hook_context(prompt: str) -> str:
-    """What the user typed. Gemini CLI puts the text of start hooks, ours or another tool's, in front of it."""
-    typed, *rest = prompt.split("<hook_context>")
+def _as_typed(prompt: str) -> str:
+    """Gemini CLI puts the text of start hooks in front of what the user typed, and that of each `@file` after it."""
+    typed, *rest = prompt.partition("--- Content from referenced files ---")[0].split("<hook_context>")
     return (typed + "".join(piece.partition("</hook_context>")[2] for piece in rest)).strip()

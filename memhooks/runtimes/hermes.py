@@ -25,6 +25,7 @@ _MOMENTS: dict[str, Moment] = {
 _INJECTING = ("pre_llm_call", "transform_tool_result")
 # Hermes reviews a conversation in the background under the same id, and throws that turn away.
 _BACKGROUND_REVIEW = ("Review the conversation above and update ", "Review the conversation above and consider ")
+_EDITING_VERBS = frozenset(("write", "edit", "patch", "create", "replace", "append"))
 _SUMMARY = "[CONTEXT COMPACTION"
 
 
@@ -37,7 +38,7 @@ def read(payload: Payload) -> Event | None:
     is_subagent = extra.get("platform") == "subagent"
     if is_subagent and moment in ("start", "stop"):
         return None
-    prompt, context = (message, _context(extra)) if moment == "prompt" else ("", None)
+    prompt, context = (_as_typed(message), _context(extra)) if moment == "prompt" else ("", None)
     if moment == "prompt" and is_subagent:
         moment = "subagent"
     elif context and carry.is_news(f"summary {conversation}", _summary(extra)):
@@ -72,7 +73,7 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
     # Several hooks may tell of one call, and its `cd` must count once.
     last_call, before, after = carry.get(key) or ("", cwd, cwd)
     cwd = before if call and call == last_call and payload.get("tool_name") == "terminal" else after
-    path = text_at(result, "resolved_path") or text_at(given, "path")
+    path = text_at(result, "resolved_path") or text_at(given, "path", "file_path")
     match payload.get("tool_name"):
         case "read_file":
             return targets.read(path, cwd, number_at(given, "offset"), number_at(given, "limit"))
@@ -92,7 +93,14 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
             if walk.cwd and walk.cwd != cwd and os.path.isdir(walk.cwd):
                 carry.put(key, (call, cwd, walk.cwd))
             return walk.targets
+        case str(name) if os.path.isfile(targets.resolve(path, cwd) or ""):  # from a plugin or an MCP server
+            return targets.touched(path, cwd, "edit" if _EDITING_VERBS.intersection(name.split("_")) else "read")
     return []
+
+
+def _as_typed(message: str) -> str:
+    """A prompt without the files that Hermes attached to it, and with its references spelt as others spell them."""
+    return message.partition("\n\n--- Attached Context ---")[0].replace("@file:", "@").replace("@folder:", "@")
 
 
 def _context(extra: Payload) -> str | None:

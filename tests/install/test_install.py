@@ -222,9 +222,11 @@ def test_the_trust_gate_is_named(run, runtime, gate):
     assert gate in run("install", runtime)
 
 
-def test_comments_that_the_runtime_cannot_read_are_pointed_out(run, project):
-    project.write(SETTINGS["claude"], "// mine\n{}")
-    assert "ignores the whole file" in run("install", "claude")
+@pytest.mark.parametrize(("opening", "readers"), [("// mine\n", ["gemini"]), ("\ufeff", ["claude"])])
+@pytest.mark.parametrize("runtime", SETTINGS)
+def test_a_file_that_the_runtime_cannot_read_is_pointed_out(run, project, runtime, opening, readers):
+    project.write(SETTINGS[runtime], opening + "{}")
+    assert ("Warning" in run("install", runtime)) == (runtime not in readers)
 
 
 def test_uninstall_points_to_the_other_level(run):

@@ -93,6 +93,25 @@ def test_a_new_hermes_summary_is_a_compaction_once(tree):
     assert [hermes.read(sent).moment for _ in range(2)] == ["after_compaction", "prompt"]
 
 
+def test_attached_files_are_no_part_of_a_prompt(tree):
+    sent = payload("hermes/pre_llm_call", tree)
+    sent["extra"]["user_message"] = "fix @file:src/a.py:5-6\n\n--- Attached Context ---\n\nsee src/b.py"
+    event = hermes.read(sent)
+    assert (event.prompt, told(event.targets, tree)) == ("fix @src/a.py:5-6", "mention src/a.py:5-6")
+    prompt = "fix @src/a.py\n--- Content from referenced files ---\nsee src/b.py"
+    assert gemini.read(payload("gemini/BeforeAgent", tree, prompt=prompt)).prompt == "fix @src/a.py"
+
+
+def test_other_hermes_tools_are_judged_by_their_names(tree):
+    def targets_of(tool, path):
+        event = hermes.read(payload("hermes/post_tool_call-read_file", tree, tool_name=tool, tool_input={"path": path}))
+        return event and told(event.targets, tree)
+
+    assert targets_of("mcp_files_edit_file", "src/a.py") == "edit src/a.py"
+    assert targets_of("credit_report", "src/a.py") == "read src/a.py"
+    assert targets_of("create_page", "wiki/home") is None
+
+
 def test_a_failed_hermes_edit_is_marked(tree):
     sent = payload("hermes/post_tool_call-patch", tree)
     sent["extra"]["result"] = '{"success": false, "error": "Could not find a match"}'

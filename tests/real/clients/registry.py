@@ -20,7 +20,7 @@ PINS = {
     "opencode": ("opencode-ai", "1.19.5", f"node_modules/opencode-{_SYSTEM}/bin/opencode"),
     "hermes": ("hermes-agent", "0.19.0", "bin/hermes"),
 }
-_INSTALL_ENVIRONMENT = dict(os.environ)  # taken before a test swaps HOME, which holds the registries' settings
+INSTALL_ENVIRONMENT = dict(os.environ)  # taken before a test swaps HOME, which holds the registries' settings
 
 
 def program(client):
@@ -40,5 +40,5 @@ def program(client):
 
 
 def _run(*command):
-    done = subprocess.run(command, env=_INSTALL_ENVIRONMENT, capture_output=True, text=True, timeout=900)
+    done = subprocess.run(command, env=INSTALL_ENVIRONMENT, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
