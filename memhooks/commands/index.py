@@ -1,10 +1,18 @@
-"""Bring the local index up to HEAD. Only new commits and changed Markdown records are read."""
+"""Bring the local index up to HEAD. Only new commits and changed Markdown records are read.
+
+With `embeddings` in your config, this also downloads that model if need be, and embeds what is new.
+"""
 
 import argparse
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+from memhooks.core.config import Settings, load_settings
+from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
+from memhooks.core.words import unique
 from memhooks.local.refresh import refresh
 
 EXAMPLES = "memhooks index"
@@ -20,16 +28,44 @@ def run(args: argparse.Namespace) -> int:
 
 
 def build_index(repo: Repo) -> None:
-    if sys.stderr.isatty():
-        from tqdm import tqdm
-
-        with tqdm(desc="Indexing", unit=" commits", leave=False, delay=0.2) as bar:
-
-            def show(done: int, total: int) -> None:
-                bar.total = total
-                bar.update(done - bar.n)
-
-            result = refresh(repo, show)
-    else:
-        result = refresh(repo)
+    with _progress_bar("Indexing", "commits") as show:
+        result = refresh(repo, show)
     print(f"Indexed {result.commits:,} commits ({result.new_commits:,} new) and {result.records:,} Markdown records.")
+    settings = load_settings(repo)
+    for line in settings.warnings + (_embed(repo, settings) if settings.values.get("embeddings") else []):
+        print(f"memhooks: {printable(line)}", file=sys.stderr)
+
+
+def _embed(repo: Repo, settings: Settings) -> list[str]:
+    """Returns the warnings. The cues are embedded too, so that no hook loads the model for one."""
+    from memhooks.local.meaning.building import build
+    from memhooks.local.meaning.choice import Choice, UnavailableError, warning
+    from memhooks.routing.chain import route_for
+    from memhooks.routing.tree import hook_files
+
+    choice = Choice(repo, settings)
+    routes = (route_for(repo, source, sensitivities=settings.sensitivities) for source in hook_files(repo))
+    cues = unique(cue.text for route in routes for cue in route.cues)
+    try:
+        with _progress_bar("Embedding", "memories") as show:
+            total, new = build(choice, may_download=True, cues=cues, progress=show)
+    except UnavailableError as error:
+        return [warning(error)]
+    print(f"Embedded {total:,} of them ({new:,} new) with {choice.model}.")
+    return []
+
+
+@contextmanager
+def _progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=label, unit=f" {unit}", leave=False, delay=0.2) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

@@ -2,12 +2,13 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from memhooks.core import state
 from memhooks.core.config import config_path
@@ -19,6 +20,15 @@ MAX_BYTES = 1024 * 1024
 SECTIONS = ["defaults", "backends", "projects"]
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+def _embedding_model(value: bool | str) -> bool | str:
+    """A relative folder is refused: it would be read from whatever repository the user has cloned."""
+    if isinstance(value, bool) or os.path.isabs(os.path.expanduser(value)):
+        return value
+    if not re.fullmatch(r"ollama:\S+|\w[\w.-]*/\w[\w.-]*", value):
+        raise ValueError("write true, a hub's `owner/name`, a folder's absolute path, or `ollama:model`")
+    return value
 
 
 class ProjectTable(BaseModel):
@@ -35,6 +45,8 @@ class ProjectTable(BaseModel):
     capture: bool | None = None
     deadline: Annotated[float, Field(gt=0, le=60)] | None = None
     conversation_tokens: Annotated[int, Field(ge=0)] | None = None
+    embeddings: Annotated[bool | str, AfterValidator(_embedding_model)] | None = None
+    embeddings_url: Annotated[str, Field(pattern=r"^https?://")] | None = None
 
 
 class BackendTable(BaseModel):

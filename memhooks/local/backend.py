@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError
-from memhooks.local import database, relevance
+from memhooks.local import database
 from memhooks.local.sources import Sources, discard_indexes
 from memhooks_adapters.base import BackendError
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.config import Settings
     from memhooks.core.repo import Repo
+    from memhooks.local.meaning.search import Meaning
     from memhooks_adapters.base import Memory, Request
 
     T = TypeVar("T")
@@ -30,13 +31,14 @@ class LocalBackend:
         self._settings = settings
         self._patient = patient
         self._sources: Sources | None = None
+        self._meaning: Meaning | None = None
 
     def search(self, request: Request) -> list[Memory]:
         return self.answer(request)[0]
 
     def answer(self, request: Request) -> tuple[list[Memory], str]:
         """The memories, and what could not be consulted yet, if anything."""
-        memories, delay = self._healing(lambda sources: _answer(sources, request))
+        memories, delay = self._healing(lambda sources: _answer(sources, request, self._meaning_in(sources)))
         return _ours(memories[: request.limit]), delay
 
     def get(self, id: str, request: Request) -> Memory | None:
@@ -52,9 +54,17 @@ class LocalBackend:
         return _ours(self._healing(lambda sources: browse.around(sources, centre, request.limit))) if centre else []
 
     def close(self) -> None:
-        if self._sources:
-            self._sources.close()
-        self._sources = None
+        for held in (self._meaning, self._sources):
+            if held:
+                held.close()
+        self._meaning = self._sources = None
+
+    def _meaning_in(self, sources: Sources) -> Meaning | None:
+        if not self._meaning and self._settings.values.get("embeddings"):
+            from memhooks.local.meaning.search import Meaning
+
+            self._meaning = Meaning(sources, self._settings)
+        return self._meaning
 
     def _healing(self, read: Callable[[Sources], T], *, may_retry: bool = True) -> T:
         """Read; if an index turns out to be damaged or stale, mend it and read once more."""
@@ -75,7 +85,7 @@ class LocalBackend:
         return result
 
 
-def _answer(sources: Sources, request: Request) -> tuple[list[Memory], str]:
+def _answer(sources: Sources, request: Request, meaning: Meaning | None) -> tuple[list[Memory], str]:
     if request.kind in ("page", "recent"):
         from memhooks.local import browse
 
@@ -85,7 +95,6 @@ def _answer(sources: Sources, request: Request) -> tuple[list[Memory], str]:
 
         return page_named(sources, request.query), sources.delay
     history, index, delay = sources.history, sources.commit_words, sources.delay
-    query = sources.query(relevance.subject_terms(request.query))
     memories = []
     if history and index and request.kind == "task":
         from memhooks.local.task_search import TaskSearch
@@ -93,15 +102,20 @@ def _answer(sources: Sources, request: Request) -> tuple[list[Memory], str]:
         search = TaskSearch(sources, history, index, request)
         memories = search.memories()
         delay = delay or ("" if search.is_complete else "blame is still running")
+    elif history and index and request.kind == "cue":
+        from memhooks.local.cue_cache import commits_for_cue
+
+        memories = commits_for_cue(sources, history, index, request)
     elif history and index:
         from memhooks.local.cue_search import commits_answering
 
-        memories = commits_answering(history, index, query, request)
+        memories = commits_answering(history, index, sources.subject_of(request), request)
     if sources.records and sources.record_words:
         from memhooks.local.record_search import records_for
 
-        memories += records_for(sources.records, sources.record_words, query, request)
+        memories += records_for(sources.records, sources.record_words, sources.subject_of(request), request)
     memories.sort(key=lambda memory: -(memory.score or 0))
+    memories = meaning.fused(memories, request) if meaning else memories
     return memories if request.kind == "search" else _with_reverts(sources, memories), delay
 
 
