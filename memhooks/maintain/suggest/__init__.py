@@ -1,0 +1,1 @@
+"""Drafting hook files from the history. Each kind of evidence has a module, and `choosing` weighs them."""

@@ -1,0 +1,31 @@
+"""Putting suggestions into a directory's own hook file."""
+
+import posixpath
+
+from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.maintain import entries, notes, rewriting, spelling
+from memhooks.maintain.document import Document
+from memhooks.maintain.suggest.model import Suggestion
+from memhooks.routing.loading import hook_file_in
+
+_NEW_FILE = ["---", "schema: memhooks/v1", "---"]
+
+
+def source_for(repo: Repo, folder: str) -> str:
+    return hook_file_in(repo, folder) or posixpath.join(folder, HOOK_FILE)
+
+
+def write(repo: Repo, folder: str, suggestions: list[Suggestion]) -> None:
+    """Each entry gets its evidence as a comment, for whoever reviews the change."""
+
+    def change(document: Document) -> Document:
+        if not document.text:
+            document = document.with_lines(0, 0, _NEW_FILE)
+        for each in suggestions:
+            if not notes.matching(document.entries(each.key), each.text):
+                cited = ", ".join(memory.source.removeprefix("commit ") for memory in each.evidence)
+                line = f"- {spelling.inline(each.text, document.encoding)}  # see {cited}"
+                document = entries.add(document, each.key, each.text, lines=[line])
+        return document
+
+    rewriting.rewrite(repo, source_for(repo, folder), change)
