@@ -1,5 +1,6 @@
 """The `memhooks` command: dispatch only."""
 
+import gc
 import sys
 
 
@@ -7,15 +8,11 @@ def main(argv: list[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
     arguments = sys.argv[1:] if argv is None else argv
     # These two run after every tool call and must exit 0, so they bypass argparse: it is slow and exits 2.
-    if not {"-h", "--help"}.intersection(arguments):
-        if arguments[:1] == ["hook"]:
-            from memhooks.commands import hook
+    if arguments[:1] in (["hook"], ["event"]) and not {"-h", "--help"}.intersection(arguments):
+        gc.disable()  # the process is about to end, and collecting would be a tenth of its time
+        status: int = __import__(f"memhooks.commands.{arguments[0]}", fromlist=["serve"]).serve(arguments[1:])
+        gc.freeze()
+        return status
+    from memhooks.commands._parser import dispatch
 
-            return hook.serve(arguments[1:])
-        if arguments[:1] == ["event"]:
-            from memhooks.commands import event
-
-            return event.serve(arguments[1:])
-    from memhooks.commands import _parser
-
-    return _parser.dispatch(arguments)
+    return dispatch(arguments)

@@ -47,6 +47,9 @@ def _update(repo: Repo, head: str, progress: Progress | None) -> int:
             done += writer.add(log)
             if progress:
                 progress(done, len(missing))
+        if done >= _BATCH:
+            with db:  # one segment in place of many, which every word look-up would visit
+                db.execute("INSERT INTO words(words) VALUES ('optimize')")
         reachability.store(db, head, reach + b"\1" * done)
         return done
 

@@ -88,13 +88,13 @@ class Evidence:
 
     def add_code_words(self, path: str, owners: Sequence[int], text: bytes, query: Query) -> None:
         """Credit the commits that wrote the part of the file that the prompt speaks of."""
-        lines = text.lower().replace(b"_", b"").split(b"\n")
-        heat = [0.0] * len(lines)
+        code = text.lower().replace(b"_", b"")
+        heat = [0.0] * len(owners)
         named: dict[int, float] = {}
         for term, rarity in (query.weights | dict.fromkeys(query.unknown, 1.0)).items():
             if len(stem := _stem(term).encode()) >= _SHORTEST_TERM:
-                hits = [at for at, line in enumerate(lines) if stem in line]
-                weight = rarity * log((len(lines) + 1) / (len(hits) + 1)) / log(len(lines) + 2)
+                hits = _lines_holding(code, stem)
+                weight = rarity * log((len(owners) + 1) / (len(hits) + 1)) / log(len(owners) + 2)
                 for at in hits:
                     heat[at] += weight
                 for commit in {owners[at] for at in hits}:
@@ -103,11 +103,14 @@ class Evidence:
             return
         warmth: dict[int, float] = {}
         for carry, order in ((_CARRY_DOWN, 1), (_CARRY_UP, -1)):
-            level = 0.0
+            level, previous = 0.0, -1
             for own, commit in zip(heat[::order], owners[::order], strict=True):
-                level = own if own > level * carry else level * carry
-                if level > warmth.get(commit, 0.01):
-                    warmth[commit] = level
+                level *= carry
+                # Within one commit's run of lines, only its first line and the matches can be the warmest.
+                if own > level or commit != previous:
+                    level, previous = own if own > level else level, commit
+                    if level > warmth.get(commit, 0.01):
+                        warmth[commit] = level
         self._raise("wrote the words", named)
         self._raise("near the words", {commit: level / hottest for commit, level in warmth.items()})
         self.placed.update(warmth)
@@ -170,6 +173,14 @@ def core_of(start: int, end: int) -> tuple[int, int]:
     """The slice of a span's lines without its ends, which may be mere context."""
     margin = min(_CONTEXT_LINES, (end - start) // 2)
     return start - 1 + margin, end - margin
+
+
+def _lines_holding(code: bytes, word: bytes) -> list[int]:
+    found, line = [], 0
+    for before in code.split(word)[:-1]:
+        line += before.count(b"\n")
+        found.append(line)
+    return [*dict.fromkeys(found)]
 
 
 def _stem(term: str) -> str:

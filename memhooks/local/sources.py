@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memhooks.core.errors import MemHooksError
-from memhooks.local import database, jobs, records
+from memhooks.local import database, jobs, records, relevance
 from memhooks.local.history import index_path, open_history
 from memhooks.local.matching import Query, WordIndex
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.repo import Repo
     from memhooks.local.history import History
+    from memhooks_adapters.base import Request
 
 # These bound a hook's word search, so that it takes as long in a huge history as in a large one.
 _HOOK_COMMITS = 40_000
@@ -42,6 +43,9 @@ class Sources:
 
     def query(self, terms: Iterable[str]) -> Query:
         return Query(terms, [index for index in (self.commit_words, self.record_words) if index])
+
+    def subject_of(self, request: Request) -> Query:
+        return self.query(relevance.subject_terms(request.query))
 
     def open_records(self, count: int | None = None) -> None:
         """Without a `count` that is known to be current, look at the files first."""
