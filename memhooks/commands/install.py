@@ -40,9 +40,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if not (args.user or args.dry_run):
         merge_setup.set_up(repo)
-    print(
-        f"{installer.TITLE} is wired; start a new conversation." if planned else f"{installer.TITLE} is wired already."
-    )
+    print(installer.TITLE, "is wired; start a new conversation." if planned else "is wired already.")
     for note in filter(None, (wiring.gate, wiring.note)):
         print(note)
     for cause, fix in status.obstacles(wiring, repo):

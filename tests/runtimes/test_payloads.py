@@ -87,7 +87,7 @@ def test_the_runtime_is_told_from_a_tool_payload(tree, name):
     assert runtime_of(payload(name, tree)) is runtime_named(name.partition("/")[0])
 
 
-@pytest.mark.parametrize("name", filter(EVENTS.get, CAPTURED))
+@pytest.mark.parametrize("name", [name for name in CAPTURED if EVENTS[name]])
 def test_a_reply_holds_the_text_and_nothing_else(tree, name):
     runtime = runtime_named(name.partition("/")[0])
     event = runtime.read(payload(name, tree))

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from memhooks.runtimes.table import RUNTIMES
-from tests.real.clients.harness import converse
+from tests.real.clients.harness import command, converse
 from tests.real.clients.story import MEMORY, PROMPT, READS, TARGET
 
 pytestmark = pytest.mark.real
@@ -68,3 +68,9 @@ def test_a_teammate_without_memhooks_is_not_blocked(shop, home, client):
     assert "def charge" in talk.sent[-1]
     assert MEMORY not in talk.sent[-1]
     assert "not found" not in talk.output
+
+
+@pytest.mark.parametrize("client", RUNTIMES)
+def test_the_client_lists_the_registered_server(project, client):
+    project.run("install", client, "--user", "--mcp")
+    assert "memhooks" in command(client, project.root, "mcp", "list")
