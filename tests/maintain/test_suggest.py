@@ -49,7 +49,7 @@ def ids(memories):
 
 def test_a_revert_makes_a_cue_that_recall_answers_with_the_evidence(history, project):
     commits = history.try_and_revert("Retry failed payments three times", "billing/charge.py")
-    cue = 'Why was "Retry failed payments three times" reverted?'
+    cue = "Why was 'Retry failed payments three times' reverted?"
     assert ids(history.suggested()["billing/MEMHOOKS.md", cue]) == set(commits)
     assert project.git("status", "--porcelain") == ""
     assert f"commit {commits[1][:8]}" in project.run("suggest", "--write").stdout
@@ -97,7 +97,7 @@ def test_a_commit_that_later_fixes_cite_makes_a_cue(history):
 
 def test_a_decision_record_makes_a_cue_where_it_applies_while_it_stands(history, project):
     project.commit("Record a decision", {"docs/adr/0003-redis.md": DECISION.format("Accepted")})
-    evidence = history.suggested()["auth/MEMHOOKS.md", 'What led to the decision "Keep sessions in Redis"?']
+    evidence = history.suggested()["auth/MEMHOOKS.md", "What led to the decision 'Keep sessions in Redis'?"]
     assert ids(evidence) == {"docs/adr/0003-redis.md"}
     project.commit("Retire it", {"docs/adr/0003-redis.md": DECISION.format("Superseded by ADR 4")})
     assert history.suggested() == {}

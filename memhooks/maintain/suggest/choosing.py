@@ -1,7 +1,7 @@
 """From many leads to a few suggestions. A cue takes room in every pack of its directory, so each must earn it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from statistics import fmean
 
@@ -17,6 +17,7 @@ from memhooks.maintain.suggest.model import Lead, Suggestion
 from memhooks.maintain.suggest.past import Past
 from memhooks.routing.chain import route_for
 from memhooks.routing.exclude import excluded_by
+from memhooks.routing.route import Item
 from memhooks_adapters.base import Memory, Request
 
 _MAX_FOLDERS = 8
@@ -88,5 +89,5 @@ def _answers(repo: Repo, backend: LocalBackend, lead: Lead, question: str) -> li
 
 def _not_in_force(repo: Repo, folder: str, suggestions: list[Suggestion]) -> list[Suggestion]:
     route = route_for(repo, folder)
-    lists = {CUES: route.cues, "entities": route.entities, "exclude": route.exclude}
+    lists: dict[str, Sequence[Item]] = {CUES: route.cues, "entities": route.entities, "exclude": route.exclude}
     return [each for each in suggestions if key_of(each.text) not in {key_of(item.text) for item in lists[each.key]}]

@@ -37,4 +37,5 @@ class Suggestion:
 
 
 def in_quotes(title: str) -> str:
-    return '"' + title.strip(" .").replace('"', "'") + '"'
+    """Single quotes, since a cue stands in double ones, both in its file and in a pack."""
+    return "'" + title.strip(" .").replace('"', "'") + "'"
