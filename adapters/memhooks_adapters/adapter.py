@@ -100,8 +100,8 @@ class Adapter(ABC):
     def _search(self, calls: Calls, request: Request) -> list[Memory]:
         if request.kind == "page":
             return self._page(calls, request)
-        if wording.plain_query(request):
-            return self._ranked(calls, request)
+        if query := wording.plain_query(request):  # some servers refuse one without a word
+            return self._ranked(calls, request) if any(map(str.isalnum, query)) else []
         return [] if request.kind == "task" else self._newest(calls, request)
 
 
@@ -110,15 +110,15 @@ def narrow_then_wide(request: Request, ask: Callable[[str, bool], list[Memory]],
 
     So tags and entities raise what they match, and never empty a recall.
     """
-    plain = wording.plain_query(request)
+    plain, widest = wording.plain_query(request), wording.widest_query(request)
     sharp = wording.sharpened(plain, request.entities)
     narrow = ask(sharp, has_filter)
     if sharp != plain:  # the added names pull in their whole neighbourhood, so a hit must show why it is one
         signs = [*request.terms, *(name.casefold() for name in request.entities)]
         narrow = [memory for memory in narrow if wording.shared(signs, memory.text)]
-    if len(narrow) >= min(ENOUGH, request.limit) or (sharp == plain and not has_filter):
+    if len(narrow) >= min(ENOUGH, request.limit) or (sharp == widest and not has_filter):
         return narrow
-    wide = ask(plain, False)
+    wide = ask(widest, False)
     if not narrow:
         return wide
     preferred = {memory.id for memory in narrow}

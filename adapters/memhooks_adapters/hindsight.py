@@ -18,14 +18,13 @@ class Hindsight(Adapter):
         "budget": ("low", "mid", "high"),
         "max_tokens": int,
         "memory_types": list,
+        "mental_models": list,  # each is asked for as a page
         "prefer_observations": bool,
         "tags_match": ("any", "all", "any_strict", "all_strict"),
         "types": list,
     }
 
     def _ranked(self, calls: Calls, request: Request) -> list[Memory]:
-        if not any(map(str.isalnum, wording.plain_query(request))):
-            return []  # the server refuses a query without a word
         options = request.options
         types = [name for name in options.get("types", options.get("memory_types", ())) if name in _TYPES]
 
@@ -68,7 +67,9 @@ class Hindsight(Adapter):
                 page = _read_page(calls, text(node.get("id")), request)
                 page.status = "stale: newer memories exist" if node.get("is_stale") else ""
                 return [page]
-        return []
+        models = records(calls.get(f"{_bank(request)}/mental-models", detail="content"), "items")
+        named = [model for model in models if name in (text(model.get("name")).casefold(), model.get("id"))]
+        return [_as_page(model, "content", "last_refreshed_at") for model in named[:1]]
 
 
 def _bank(request: Request) -> str:
@@ -89,7 +90,7 @@ def _tag_filter(request: Request, with_wanted: bool) -> dict[str, Any]:
 def _is_relevant(result: Record, request: Request) -> bool:
     """The floor binds only the semantic arm. A hit of the keyword or graph arm may share one word, or none."""
     by_other_arm = isinstance(result.get("scores"), dict) and at(result, "scores.semantic") is None
-    return not by_other_arm or wording.is_about(request.terms, text(result.get("text")))
+    return not by_other_arm or wording.is_on_subject(request, text(result.get("text")))
 
 
 def _memory(record: Record) -> Memory:
@@ -107,8 +108,13 @@ def _memory(record: Record) -> Memory:
 
 def _read_page(calls: Calls, id: str, request: Request) -> Memory:
     page = calls.get(f"{_bank(request)}/knowledge-base/pages/{segment(id)}")
-    name, date, tags = text(at(page, "name")), day(at(page, "timestamp")), texts(at(page, "tags"))
-    return Memory(id, text(at(page, "body")), source=name, title=name, date=date, type="page", tags=tags)
+    return _as_page(page, "body", "timestamp")  # `markdown` holds a placeholder where the page is empty
+
+
+def _as_page(record: Any, content: str, date: str) -> Memory:
+    name = text(at(record, "name"))
+    fields: dict[str, Any] = {"date": day(at(record, date)), "tags": texts(at(record, "tags"))}
+    return Memory(text(at(record, "id")), text(at(record, content)), source=name, title=name, type="page", **fields)
 
 
 def _pages(nodes: list[Record], folder: str = "") -> Iterator[tuple[str, Record]]:

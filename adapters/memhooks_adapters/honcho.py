@@ -48,7 +48,7 @@ class Honcho(Adapter):
             body = {"query": query, "filters": _dates(request) or None, "limit": limit}
             messages = map(_memory, records(calls.post(f"{_workspace(request)}/search", body)))
             # This search has neither a score nor a floor: it returns the nearest messages, however far.
-            found += [message for message in messages if wording.is_about(request.terms, message.text)]
+            found += [message for message in messages if wording.is_on_subject(request, message.text)]
         return found
 
     def _newest(self, calls: Calls, request: Request) -> list[Memory]:
@@ -59,8 +59,8 @@ class Honcho(Adapter):
         if not message:  # only newer servers have a route for one conclusion
             found = unless_missing(lambda: self._conclusions(calls, request, self._pair(request) | {"id": id}))
             return next((memory for memory in found or () if memory.id == id), None)
-        path = f"{_workspace(request)}/sessions/{segment(session)}/messages/{segment(message)}"
-        record = unless_missing(lambda: calls.get(path))
+        sessions = f"{_workspace(request)}/sessions"
+        record = unless_missing(lambda: calls.get(f"{sessions}/{segment(session)}/messages/{segment(message)}"))
         return _memory(record) if isinstance(record, dict) else None
 
     def _conclusions(self, calls: Calls, request: Request, filters: Record) -> list[Memory]:

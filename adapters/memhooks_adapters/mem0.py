@@ -50,7 +50,7 @@ class Mem0(Adapter):
         return unless_missing(lambda: self._on_either(calls, read), (400, 404, 422) if "-" in id else (400, 404, 502))
 
     def _on_either(self, calls: Calls, ask: Callable[[bool], T]) -> T:
-        """Ask through the API that the address suggests. If its route is not there, try the other one's."""
+        """Ask through the API that the address suggests. If its route or its header is unknown, try the other."""
 
         def through(platform: bool) -> T:
             header = {"Authorization": f"Token {self.key}"} if platform else {"X-API-Key": self.key}
@@ -61,7 +61,7 @@ class Mem0(Adapter):
         try:
             return through(first)
         except StatusError as error:
-            if error.status != 404 or "api" in self.config:
+            if error.status not in (401, 404) or "api" in self.config:
                 raise
             try:
                 result = through(not first)

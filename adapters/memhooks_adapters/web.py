@@ -197,7 +197,7 @@ def too_large() -> BackendError:
 def segment(name: str) -> str:
     """A name as exactly one segment of a path."""
     if name.strip(".") == "":
-        raise BackendError(f"`{name}` cannot be a name in a URL")
+        raise StatusError(f"`{name}` cannot be a name in a URL", 400)
     return quote(name, safe="")
 
 

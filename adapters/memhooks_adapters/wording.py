@@ -26,6 +26,11 @@ def plain_query(request: Request) -> str:
     return " ".join([request.query[:_MAX_QUERY], *paths_of(request)]).strip()
 
 
+def widest_query(request: Request) -> str:
+    """For a second try. In a hook the file is what is new, and a prompt about something else drowns it out."""
+    return (" ".join(paths_of(request)) if request.unasked else "") or plain_query(request)
+
+
 def sharpened(query: str, hints: Iterable[str]) -> str:
     """The query, followed by the first few hints that it does not name already."""
     new = [hint for hint in hints if hint.casefold() not in query.casefold()][:_MAX_HINTS]
@@ -43,6 +48,12 @@ def is_about(terms: Sequence[str], text: str) -> bool:
     return shared(terms, text) >= (1 if len(terms) <= 2 else 2 if len(terms) <= 12 else 3)
 
 
+def is_on_subject(request: Request, text: str) -> bool:
+    """For a hit with no score: whether it is about the query, or names one of the task's files."""
+    stems = [path.rpartition("/")[2].partition(".")[0].casefold() for path in paths_of(request)]
+    return is_about(request.terms, text) or bool(shared(filter(None, stems), text))
+
+
 def touches(memory: Memory, paths: Iterable[str]) -> bool:
     """Whether a memory lists one of the root-relative paths, or a file below one. Its own may be absolute."""
     return any(f"/{path}/" in f"/{own}/".replace("\\", "/") for path in paths for own in memory.paths)
@@ -58,5 +69,6 @@ def _needle(term: str) -> str:
         return term  # some scripts have no spaces between words
     if len(term) <= 3:
         return f" {term} "
+    term = "".join(character if character.isalnum() else " " for character in term)
     stems = (term.removesuffix(ending) for ending in _ENDINGS if term.endswith(ending))
     return " " + next((stem for stem in stems if len(stem) >= 4), term)

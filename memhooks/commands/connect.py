@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 def _summary(proposal: Proposal) -> str:
     table = proposal.table
     key = f"${table['key_env']}" if "key_env" in table else table.get("key_file", "none")
-    address = scrub(table.get("url") or " ".join(table["command"]))
+    address = scrub(table.get("url") or " ".join(table.get("command", ["no address"])))
     line = f"{proposal.name}: {address}, bank: {proposal.bank or 'none'}, key: {key}"
     return line + (f" (with settings from {' and '.join(proposal.origins)})" if proposal.origins else "")
 

@@ -66,9 +66,9 @@ def from_routes(scene: Scene, prompt: str) -> list[Question]:
     cues: dict[str, Question] = {}
     withheld = _withheld(scene)
     for route in scene.routes.values():
-        for page in route.knowledge_pages:
-            request = _request([route]).replace(kind="page", query=page.text)
-            question = Question(request, page.text, f"knowledge page of {page.source}", 1, withheld=withheld)
+        for name, why in _page_names(route):
+            request = _request([route]).replace(kind="page", query=name)
+            question = Question(request, name, why, 1, withheld=withheld)
             pages.setdefault(question.key, question)
         for cue in route.cues:
             question = _from_cue(scene, route, cue, prompt, withheld)
@@ -103,6 +103,14 @@ def about_recent(scene: Scene) -> list[Question]:
     request = _request([*scene.routes.values()][:1]).replace(kind="recent", since=now - _RECENT_DAYS * 86_400)
     why = f"last {_RECENT_DAYS} days"
     return [Question(request, str(now // 86_400), why, _RECENT_MEMORIES, withheld=_withheld(scene))]
+
+
+def _page_names(route: Route) -> list[tuple[str, str]]:
+    """Each with its reason. Hindsight's mental models are pages too."""
+    pages = [(page.text, f"knowledge page of {page.source}") for page in route.knowledge_pages]
+    models = route.backends.get("hindsight", {}).get("mental_models") or []
+    pages += [(str(name), "mental model") for name in (models if isinstance(models, list) else [models])]
+    return pages[:_MAX_CUES]
 
 
 def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str, withheld: Sequence[str]) -> Question:

@@ -14,7 +14,7 @@ from memhooks.recall.remote import plugins
 from memhooks.recall.remote.connection import usual_bank
 from memhooks.recall.remote.discovery import KEY_SETTINGS, discover, is_same_address
 from memhooks_adapters.base import BackendError
-from memhooks_adapters.table import kind_named
+from memhooks_adapters.table import KINDS, kind_named
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def propose(
     bank = bank or found.get("bank") or usual_bank(kind, repo)
     skipped = ("bank", *(KEY_SETTINGS if table.keys() & KEY_SETTINGS else ()))
     table = {"kind": kind} | {key: value for key, value in found.items() if key not in skipped} | table
-    if "url" not in table and "command" not in table:
+    if kind in KINDS and "url" not in table and "command" not in table:
         raise UsageError(f"found no address for {kind}; give it with --url")
     changes_others = is_moved or (key_env and saved.keys() & KEY_SETTINGS and key_env != saved.get("key_env"))
     if changes_others and _is_used_elsewhere(repo, name):

@@ -6,7 +6,7 @@ import _thread
 import os
 
 from memhooks.core.project import main_checkout
-from memhooks.core.redact import REDACTED, scrub
+from memhooks.core.redact import REDACTED, printable, scrub
 from memhooks.recall.remote import plugins
 from memhooks.recall.remote.keys import key_of
 from memhooks.recall.remote.outages import Outage
@@ -81,8 +81,9 @@ class Connection:
 
     def cleaned(self, text: str) -> str:
         """Text from the server as it may be shown. A key need not look like one, so it is sought by its value too."""
-        text = scrub(text)
-        return text.replace(self._key, REDACTED) if len(self._key) >= _SHORTEST_SECRET else text
+        if len(self._key) >= _SHORTEST_SECRET:
+            text = printable(text).replace(self._key, REDACTED)
+        return scrub(text)
 
     def cause_of(self, error: Exception) -> str:
         """An adapter that breaks costs its own answers and nothing else."""

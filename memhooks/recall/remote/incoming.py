@@ -45,7 +45,7 @@ def relevant(connection: Connection, request: Request, memories: Iterable[Memory
 def _bears_on(memory: Memory, request: Request, floor: float) -> bool:
     """Nobody asked, and what a score means depends on the server's embedding model. So words must back it."""
     paths = wording.paths_of(request)
-    if any(_names_path(memory, path) for path in paths):
+    if wording.touches(memory, paths) or any("/" in path and path in memory.text for path in paths):
         return True
     text = " ".join([memory.title, memory.text, *memory.tags])
     subjects = [request.terms, *map(_subject_of, paths)]
@@ -58,17 +58,11 @@ def _bears_on(memory: Memory, request: Request, floor: float) -> bool:
     )
 
 
-def _names_path(memory: Memory, path: str) -> bool:
-    name = path.rpartition("/")[2]
-    is_distinct = "." in name and bool(_subject_of(name))
-    is_named = (name if is_distinct else path) in memory.text and (is_distinct or "/" in path)
-    return is_named or wording.touches(memory, [path])
-
-
 def _subject_of(path: str) -> list[str]:
-    """The words of a file's name and of its folder's."""
+    """The words of a file's name or, where that says nothing, of its folder's."""
     *folders, name = path.split("/")
-    return [term for term in unique(terms(" ".join([*folders[-1:], name.partition(".")[0]]))) if term not in _LAYOUT]
+    names = [name.partition(".")[0], *folders[-1:]]
+    return next(filter(None, ([term for term in unique(terms(name)) if term not in _LAYOUT] for name in names)), [])
 
 
 def _is_in_time(memory: Memory, request: Request) -> bool:
