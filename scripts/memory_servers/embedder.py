@@ -9,7 +9,6 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 folder, port = sys.argv[1:]
-onnxruntime.disable_telemetry_events()
 model = onnxruntime.InferenceSession(f"{folder}/onnx/model.onnx")
 tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
 

@@ -56,14 +56,21 @@ class Hindsight(Server):
         """The server writes a page's body itself, so with the mock model it reads "mock response"."""
         pages = f"{_BANKS}/{bank}/knowledge-base/pages"
         body = {"name": name, "source_query": query, "trigger": {"fact_types": ["world"], "mode": "full"}}
-        page = self.call("POST", pages, body)
-        for _ in range(240):
-            if "mock" in (self.call("GET", f"{pages}/{page['page_id']}")["body"] or ""):
-                return
-            time.sleep(0.5)
-        raise RuntimeError(f"Hindsight did not write the page {name}")
+        self._wait_until_written(f"{pages}/{self.call('POST', pages, body)['page_id']}", "body")
+
+    def seed_mental_model(self, bank: str, name: str, query: str) -> None:
+        models = f"{_BANKS}/{bank}/mental-models"
+        model = self.call("POST", models, {"name": name, "source_query": query})
+        self._wait_until_written(f"{models}/{model['mental_model_id']}", "content")
 
     def contents(self) -> Any:
         banks = [bank["bank_id"] for bank in self.call("GET", _BANKS)["banks"]]
         parts = ("memories/list", "knowledge-base/tree", "documents", "mental-models")
         return {bank: [self.call("GET", f"{_BANKS}/{bank}/{part}") for part in parts] for bank in banks}
+
+    def _wait_until_written(self, path: str, field: str) -> None:
+        for _ in range(240):
+            if "mock" in (self.call("GET", path)[field] or ""):
+                return
+            time.sleep(0.5)
+        raise RuntimeError(f"Hindsight did not write {path}")

@@ -17,6 +17,12 @@ from scripts.memory_servers import install
 
 HERE = Path(__file__).parent
 _START_SECONDS = 240
+_OFFLINE = {
+    "DO_NOT_TRACK": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_OFFLINE": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+}
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ class Server:
     def launch(self, command: Sequence[object], variables: dict[str, str], ready: str, **options: Any) -> None:
         """Start a process that sees none of the user's variables, and wait until the URL `ready` answers."""
         variables = {"PATH": os.environ["PATH"], "HOME": str(self.home), "LANG": "C.UTF-8", **variables}
-        variables |= {"DO_NOT_TRACK": "1", "HF_HUB_OFFLINE": "1", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        variables |= _OFFLINE
         log = self.home / f"{len(self._processes)}.log"
         with log.open("wb") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
