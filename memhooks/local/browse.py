@@ -76,8 +76,8 @@ def around(sources: Sources, centre: Memory, count: int) -> list[Memory]:
             memory = history.memory(commit)
             timed[memory.id] = (memory.date or "", history.time_of(commit), commit, memory)
     if records and (date := centre.date):
-        before = records.between("", date, count + _COMMITS_CONSIDERED)
-        for record in before + records.between(date + "+", "9", count, oldest_first=True):
+        own = None if centre.type == "commit" else records.named(centre.id)
+        for record in records.near(date, own or 0, count + 1):
             memory = records.memory(record)
             timed[memory.id] = (memory.date or "", _FOR_EVER, record, memory)
     timed.setdefault(centre.id, (centre.date or "", _FOR_EVER, 0, centre))

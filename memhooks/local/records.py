@@ -74,10 +74,15 @@ class Records:
             return int(exact[0])
         return next(iter(self.bound("alias", [alias(name), alias(name.rpartition("/")[2])], 1)), None)
 
-    def between(self, first: str, last: str, limit: int, *, oldest_first: bool = False) -> list[int]:
-        order = "ASC" if oldest_first else "DESC"
-        query = f"SELECT id FROM records WHERE date BETWEEN ? AND ? ORDER BY date {order}, id {order} LIMIT ?"
+    def between(self, first: str, last: str, limit: int) -> list[int]:
+        query = "SELECT id FROM records WHERE date BETWEEN ? AND ? ORDER BY date DESC, id DESC LIMIT ?"
         return [record for (record,) in self.db.execute(query, (first, last, limit))]
+
+    def near(self, date: str, record: int, limit: int) -> list[int]:
+        """Up to `limit` on each side of a place in the order of dates and ids."""
+        sides = ("< (?, ?) ORDER BY date DESC, id DESC", ">= (?, ?) ORDER BY date, id")
+        queries = (f"SELECT id FROM records WHERE (date, id) {side} LIMIT ?" for side in sides)
+        return [found for query in queries for (found,) in self.db.execute(query, (date, record, limit))]
 
     def newest(self, first: str, limit: int, *, journals: bool) -> list[int]:
         """The last journals since a day, or the last of the other records."""

@@ -17,35 +17,52 @@ from memhooks.recall.remote import FanOut, incoming
 from memhooks.recall.remote.connection import Connection
 from memhooks_adapters.base import BackendError, Memory, Request
 
+_ANYWHERE = Request()
+_MOST_FROM_A_SERVER = 100
+
 
 def search(repo: Repo, settings: Settings, request: Request, backend: str | None = None) -> list[Answer]:
-    """What matches a Request of kind "search". With no query, a server lists its newest memories."""
+    """What matches a Request of kind "search". With no query, each lists its newest memories."""
     return gather(repo, settings, _calls(settings, request, backend), patience(settings), unasked=False)
 
 
-def get(repo: Repo, settings: Settings, id: str, backend: str | None = None) -> list[Answer]:
-    """The memory with that id, from each backend that has one in the project's bank."""
+def get(
+    repo: Repo, settings: Settings, id: str, backend: str | None = None, place: Request = _ANYWHERE
+) -> list[Answer]:
+    """The memory with that id, from each backend that has one. `place` gives a hook file's bank and options."""
 
     def read(adapter: Any, request: Request) -> Sequence[Memory]:
         memory = adapter.get(id, request) if hasattr(adapter, "get") else None
         return [memory] if memory else []
 
-    return _from_each(repo, settings, _calls(settings, Request(), backend), read)
+    return _from_each(repo, settings, _calls(settings, place, backend), read)
 
 
-def around(repo: Repo, settings: Settings, id: str, limit: int, backend: str | None = None) -> list[Answer]:
+def around(
+    repo: Repo, settings: Settings, id: str, limit: int, backend: str | None = None, place: Request = _ANYWHERE
+) -> list[Answer]:
     """That memory with up to `limit` neighbours on each side, oldest first."""
 
     def read(adapter: Any, request: Request) -> Sequence[Memory]:
         return [*adapter.around(id, request)] if hasattr(adapter, "around") else []
 
-    return _from_each(repo, settings, _calls(settings, Request(limit=limit), backend), read)
+    return _from_each(repo, settings, _calls(settings, place.replace(limit=limit), backend), read)
 
 
 def _calls(settings: Settings, request: Request, backend: str | None) -> list[tuple[str, Question]]:
-    question = Question(request, request.query, "search", request.limit)
-    question.request = request  # nothing drops out later, so ask for no more than is wanted
-    return [(name, question) for name in settings.backends if backend in (None, name)]
+    calls = []
+    for name in settings.backends:
+        if backend in (None, name):
+            question = Question(request, request.query, "search", request.limit)
+            question.request = _suited(request, name)  # a Question would ask for more than is wanted
+            calls.append((name, question))
+    return calls
+
+
+def _suited(request: Request, backend: str) -> Request:
+    if backend != LOCAL:
+        return request.replace(limit=min(request.limit, _MOST_FROM_A_SERVER))
+    return request if request.query else request.replace(kind="recent")
 
 
 def _from_each(

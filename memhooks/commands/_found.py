@@ -1,0 +1,26 @@
+"""What `search`, `timeline` and `show` share: their output, and their exit status."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from memhooks.core.redact import printable
+from memhooks.recall.finding import Found
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+
+
+def report(args: argparse.Namespace, found: Found, lines: Iterable[str], as_json: dict[str, Any]) -> int:
+    if args.format == "json":
+        print(json.dumps(as_json, indent=2, ensure_ascii=False))
+    else:
+        for line in lines:
+            print(printable(line))
+    if args.format == "text" or found.status == "failed":
+        for line in found.warnings + ["nothing found"] * (found.status == "empty"):
+            print(f"memhooks: {printable(line)}", file=sys.stderr)
+    return int(found.status == "failed")

@@ -1,0 +1,44 @@
+"""What the MCP tools hand to a model: quoted and bounded, as a pack is."""
+
+from collections.abc import Sequence
+
+from memhooks.recall import listing
+from memhooks.recall.finding import Found
+from memhooks.recall.pack import MAX_BYTES, PREAMBLE
+from memhooks.recall.quoting import CUT, inline, quote, share_out, size
+
+_MAX_NOTES = 3
+_ROOM = MAX_BYTES - 1300  # what the preamble and the notes leave
+_CONTINUATION_BYTES = 80
+
+
+def index(found: Found, entries: Sequence[str]) -> str:
+    """As many whole entries as fit."""
+    quoted: list[str] = []
+    room = _ROOM
+    for entry in map(quote, entries):
+        if (room := room - size(entry) - 1) < 0:
+            break
+        quoted.append(entry)
+    notes = [f"{len(entries) - len(quoted)} more did not fit; narrow the search."] * (len(quoted) < len(entries))
+    return with_notes("\n".join([PREAMBLE, *quoted]) if quoted else "Nothing found.", [*notes, *found.warnings])
+
+
+def full_texts(found: Found, offset: int) -> str:
+    """Each text from the character `offset` on. Long ones share the room evenly, and say where to go on."""
+    headings = [listing.heading(memory) for memory in found.memories]
+    texts = [memory.text[offset:] for memory in found.memories]
+    room = _ROOM - sum(size(heading) + _CONTINUATION_BYTES for heading in headings)
+    cap = share_out([size(quote(text)) for text in texts], room)
+    parts = [PREAMBLE]
+    for heading, text in zip(headings, texts, strict=True):
+        kept = text[: max(cap, 0)]
+        while kept and size(quote(kept)) > cap:
+            kept = kept[: len(kept) * 9 // 10]
+        rest = "" if kept == text else f"{CUT}\nFor the rest, get this id with offset={offset + len(kept)}."
+        parts.append(f"{heading}\n{quote(kept)}{rest}")
+    return with_notes("\n\n".join(parts), found.warnings)
+
+
+def with_notes(text: str, notes: Sequence[str]) -> str:
+    return "\n".join([text, *(f"Note: {inline(note, 300)}" for note in notes[:_MAX_NOTES])])

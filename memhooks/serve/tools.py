@@ -1,0 +1,138 @@
+"""The MCP tools. A method's docstring and signature are what the model reads, so each word costs it on every turn."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from memhooks import __version__
+from memhooks.core.config import load_settings
+from memhooks.core.errors import MemHooksError
+from memhooks.core.repo import HOOK_FILE, Repo, find_repo
+from memhooks.local.health import index_health
+from memhooks.maintain.notes import add_note
+from memhooks.on_demand import scene_for
+from memhooks.recall import asking, finding, listing
+from memhooks.recall.quoting import inline
+from memhooks.recall.remote import check_backends
+from memhooks.routing.tree import hook_files
+from memhooks.serve import replies
+from memhooks.store import forgetting, remembering
+from memhooks.store.places import paths_within
+
+# Models often send one string where a list belongs.
+Strings = Annotated[Sequence[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+MemoryType = Literal["decision", "architecture", "code_change", "error_fix", "pattern", "context", "preference"]
+Importance = Literal["critical", "high", "medium", "low"]
+
+
+class Tools:
+    """Nothing is kept between calls, so each one sees the files and the config as they are then."""
+
+    def __init__(self, directory: str) -> None:
+        self._root = find_repo(directory).root
+
+    def recall(self, paths: Strings = (), prompt: str = "") -> str:
+        """Why this code is as it is: past decisions, incidents and reverts. Call it before changing files, with their
+        paths (PATH or PATH:START-END, from the project root) and the task."""
+        paths_within(self._repo(), paths, self._root)
+        pack = asking.recall(scene_for(prompt, paths, self._root), prompt)
+        if pack.status == "failed":
+            raise MemHooksError("; ".join(pack.warnings))
+        return pack.text or replies.with_notes("Nothing to recall.", pack.warnings)
+
+    def search(
+        self,
+        query: str = "",
+        type: str = "",
+        paths: Strings = (),
+        since: str = "",
+        until: str = "",
+        detail: listing.Detail = "summary",
+        limit: int = 20,
+    ) -> str:
+        """List matching memories with their ids; with no query, the newest. Follow up with timeline or get.
+        type: commit, conversation or one of remember's. Dates: YYYY-MM-DD or an age like 7d."""
+        scene = finding.scene_at(self._root, paths)
+        found = _unless_failed(finding.search(scene, query, type=type, since=since, until=until, limit=limit))
+        return replies.index(found, listing.rows(found.memories, detail))
+
+    def timeline(self, id: str, count: Annotated[int, Field(le=20)] = 5) -> str:
+        """List what came before and after a memory, count on each side."""
+        centre, found = finding.timeline(finding.scene_at(self._root), id, count)
+        return replies.index(found, listing.rows(found.memories, centre=centre))
+
+    def get(
+        self, ids: Annotated[Strings, Field(min_length=1, max_length=5)], offset: Annotated[int, Field(ge=0)] = 0
+    ) -> str:
+        """Read memories in full, by id."""
+        return replies.full_texts(_unless_failed(finding.show(finding.scene_at(self._root), ids)), offset)
+
+    def status(self) -> str:
+        """The state of the hook files, the index, capture and each backend."""
+        repo = self._repo()
+        settings, index = load_settings(repo), index_health(repo)
+        records = "" if index.records is None else f", {index.records} Markdown records"
+        lines = [
+            f"MemHooks {__version__} in {repo.root}",
+            f"Hook files: {len(hook_files(repo))}",
+            f"Local index: {index.state}, {index.commits} commits{records}",
+            f"Capture: {'on' if settings.capture else 'off'}",
+            f"Backends: {', '.join(settings.backends)}",
+            *(f"{server.name}: {server.state}, {server.detail}" for server in check_backends(repo, settings)),
+        ]
+        return replies.with_notes("\n".join(inline(line, 400) for line in lines), settings.warnings)
+
+    def note(self, question: str, path: str = ".") -> str:
+        """Add a question (never its answer) to the MEMHOOKS.md nearest to path, to be asked whenever an agent works
+        there."""
+        repo = self._project()
+        noted = add_note(repo, "".join(paths_within(repo, [path], self._root)), question)
+        return inline(f"Noted in {noted.source}." if noted.changed else f"{noted.source} has that cue already.", 400)
+
+    def remember(
+        self,
+        text: str,
+        type: MemoryType = "context",
+        importance: Importance = "medium",
+        paths: Strings = (),
+        tags: Strings = (),
+        supersedes: Strings = (),
+        personal: bool = False,
+    ) -> str:
+        """Store a lasting decision or lesson, with its reason, as a file for the team to commit. It comes back when its
+        paths are touched. supersedes: ids that it replaces. personal: for this user only."""
+        repo = self._project()
+        memory = remembering.remember(
+            repo,
+            text,
+            type=type,
+            importance=importance,
+            paths=paths_within(repo, paths, self._root),
+            tags=tags,
+            supersedes=supersedes,
+            personal=personal,
+        )
+        return replies.with_notes(f"Remembered {memory.id} in {memory.source}", memory.notes)
+
+    def forget(self, id: str) -> str:
+        """Delete one memory that remember or capture stored. To correct one, remember with supersedes instead."""
+        return "\n".join(inline(line, 400) for line in forgetting.forget(self._repo(), id))
+
+    def _repo(self) -> Repo:
+        return find_repo(self._root)
+
+    def _project(self) -> Repo:
+        """Some editors start their servers in the home directory, where nothing of ours should be written."""
+        repo = self._repo()
+        is_opted_in = os.path.exists(repo.absolute(HOOK_FILE)) or load_settings(repo).enabled
+        if not (repo.git_dir or is_opted_in):
+            raise MemHooksError(f"{repo.root} is no project; start the server as `memhooks mcp PROJECT_DIRECTORY`")
+        return repo
+
+
+def _unless_failed(found: finding.Found) -> finding.Found:
+    if found.status == "failed":
+        raise MemHooksError("; ".join(found.warnings))
+    return found
