@@ -81,17 +81,17 @@ class OpenViking(Adapter):
         return [memory for memory in found if memory]
 
     def _get(self, calls: Calls, id: str, request: Request) -> Memory | None:
-        if not _is_inside(id, _folder(request)):
-            return None
-        if memory := _read(calls, {"uri": id}):
+        uri = _inside(id, _folder(request))
+        if memory := _read(calls, {"uri": uri}) if uri else None:
             _add_date(calls, memory)
+            memory.id = memory.source = id
         return memory
 
     def _page(self, calls: Calls, request: Request) -> list[Memory]:
         """A page is named by its URI, or by its path in the bank, with or without `.md`."""
         name, folder = request.query, _folder(request)
         uri = name if name.startswith(_SCHEME) else f"{folder or _OWN_MEMORIES}/{name}"
-        if not _is_inside(uri, folder):
+        if not _inside(uri, folder):
             raise StatusError(f"the page `{name}` is outside the bank {folder}", 400)
         page = self._get(calls, uri, request) or (
             None if uri.endswith(".md") else self._get(calls, f"{uri}.md", request)
@@ -105,12 +105,16 @@ def _folder(request: Request) -> str | None:
     return (request.bank if request.bank.startswith(_SCHEME) else f"{_SCHEME}resources/{request.bank}").rstrip("/")
 
 
-def _is_inside(uri: str, folder: str | None) -> bool:
+def _inside(uri: str, folder: str | None) -> str | None:
+    """The URI to read, if it lies in the folder.
+
+    Replies spell out `~` as `user/NAME`. That is turned back, so that no other user's name can be passed off as home.
+    """
     if not uri.startswith(_SCHEME) or ".." in unquote(uri).replace("\\", "/").split("/"):
-        return False
+        return None
     if folder and folder.startswith(f"{_SCHEME}~") and uri.startswith(f"{_SCHEME}user/"):
-        uri = f"{_SCHEME}~/{uri.removeprefix(f'{_SCHEME}user/').partition('/')[2]}"  # replies spell the home out
-    return not folder or uri.startswith(f"{folder}/")
+        uri = f"{_SCHEME}~/{uri.removeprefix(f'{_SCHEME}user/').partition('/')[2]}"
+    return uri if not folder or uri.startswith(f"{folder}/") else None
 
 
 def _as_tags(names: tuple[str, ...]) -> list[str]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
-from urllib.parse import quote, unquote
+from urllib.parse import quote, quote_plus, unquote
 
 import httpx
 
@@ -47,7 +47,8 @@ class Server:
             raise BackendError("its `url` must be an http:// or https:// address")
         self.url = url
         self.name = address.netloc.decode()
-        secrets = (key, quote(key, safe=""), address.password, address.userinfo.decode().partition(":")[2])
+        secrets = [key, quote(key, safe=""), quote_plus(key), json.dumps(key)[1:-1]]
+        secrets += [address.password, address.userinfo.decode().partition(":")[2]]
         self._secrets = [secret for secret in secrets if secret]
         self._client: httpx.Client | None = None
         self._lock = threading.Lock()
@@ -101,7 +102,7 @@ class Calls:
 
     def write_down(self, call: str, body: Any) -> Any:
         assert self.transcript is not None
-        lines = [call, *(f"  {name}: {value}" for name, value in self.headers.items())]
+        lines = [call, *(f"  {name}: {_shown(name, value)}" for name, value in self.headers.items())]
         lines += [] if body is None else [f"  {json.dumps(body, ensure_ascii=False)}"]
         self.transcript.append(self.server.masked("\n".join(lines)))
         return UNSENT
@@ -217,6 +218,14 @@ def _trusting() -> ssl.SSLContext:
 
 
 _default_context = functools.cache(httpx.create_ssl_context)
+
+
+def _shown(header: str, value: str) -> str:
+    """A user may have typed a key straight into a header, where we do not know it as one."""
+    if not any(word in header.lower() for word in ("auth", "key", "token", "secret", "cookie")):
+        return value
+    scheme = value.partition(" ")[0]
+    return f"{scheme} {MASK}" if scheme in ("Bearer", "Token", "Basic") else MASK
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

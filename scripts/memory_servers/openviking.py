@@ -28,7 +28,8 @@ class OpenViking(Server):
             self.seed_file(bank, f"{seed.source or uuid.uuid4().hex[:8]}.md", seed.text, seed.tags)
 
     def seed_file(self, bank: str, name: str, text: str, tags: Sequence[str] = ()) -> None:
-        body = {"uri": f"viking://resources/{bank}/{name}", "content": text, "tags": [f"tag={tag}" for tag in tags]}
+        folder = bank if bank.startswith("viking://") else f"viking://resources/{bank}"
+        body = {"uri": f"{folder}/{name}", "content": text, "tags": [f"tag={tag}" for tag in tags]}
         options = {"mode": "create", "wait": True, "processing_mode": "vectors_only"}
         self.call("POST", "/api/v1/content/write", body | options)
 

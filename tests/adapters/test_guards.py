@@ -189,3 +189,15 @@ def test_a_dry_run_prints_the_very_calls_and_sends_nothing(project, stub, kind):
     assert len(stub.calls) == text.count(stub.url) > 0
     for call in stub.calls:
         assert f"{call.method} {stub.url}{call.path}" in text and (not call.body or json.dumps(call.body) in text)
+
+
+def test_a_dry_run_masks_a_key_typed_into_a_header(project, stub):
+    configure(stub.url, "generic", 'headers = {X-Auth = "hush", X-Team = "pay"}')
+    text = project.run("recall", "--dry-run", "--prompt", CUE).stdout
+    assert "X-Auth: ***" in text and "X-Team: pay" in text
+
+
+def test_an_openviking_page_cannot_name_another_users_home(project, stub):
+    configure(stub.url, "openviking", 'bank = "viking://~/memories"')
+    recall(project, recall_queries=[], knowledge_pages=["viking://user/bob/memories/pay.md"])
+    assert {call.params["uri"] for call in stub.calls} == {"viking://~/memories/pay.md"}
