@@ -18,6 +18,7 @@ TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "con
 IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
 
 _FIELD = re.compile(r"^[ \t]*(\w[\w -]{0,40}):[ \t]*(.*)((?:\n\s*[-*][ \t]*[^-\s].*)*)", re.MULTILINE)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")
 _COMMENT = re.compile(r"(?:^|\s)# .*")
 _QUOTES = "\"'“”‘’` \t"
 _HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
@@ -54,9 +55,9 @@ def read_record(path: str) -> Record:
 
 def parse_record(content: str, default_date: str) -> Record:
     fields, body = split_frontmatter(content.strip())
-    text = scrub(body).strip()
+    text = scrub(without_colours(body)).strip()
     heading = _HEADING.match(text)
-    title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120])
+    title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120].rstrip())
     dated = _DATE_LINE.search(text[:2000])
     kind = _one(fields, "type").lower().replace(" ", "_").replace("-", "_")
     # A decision record states its status in its text. In a stored memory, "Status rejected means…" is only a sentence.
@@ -77,6 +78,11 @@ def parse_record(content: str, default_date: str) -> Record:
     )
 
 
+def without_colours(text: str) -> str:
+    """Pasted terminal output, less codes whose visible rest would stick to the next word."""
+    return _COLOUR_CODE.sub("", text)
+
+
 def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
     """The fields, by their names in lower case, and the rest."""
     handler = YAMLHandler()
@@ -84,6 +90,7 @@ def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
         frontmatter, body = handler.split(content) if handler.detect(content) else ("", content)
     except ValueError:
         return {}, content
+    frontmatter = frontmatter.replace("\N{NO-BREAK SPACE}", " ")
     fields: Any = None
     if len(frontmatter) < _MAX_FRONTMATTER_CHARS and frontmatter.count("[") + frontmatter.count("{") < _MAX_BRACKETS:
         try:

@@ -67,7 +67,7 @@ def search(scene: Scene, query: str, *, type: str = "", since: str = "", until: 
 
     def passes(memory: Memory) -> bool:
         is_in_time = str(first or "") <= (memory.date or "") <= str(last or date.max) and bool(memory.date)
-        return kind in ("", memory.type) and (is_in_time or not (first or last))
+        return bool(memory.text.strip()) and kind in ("", memory.type) and (is_in_time or not (first or last))
 
     request = _place(scene).replace(
         query=scrub(query).strip(),

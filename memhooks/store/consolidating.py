@@ -78,7 +78,8 @@ def _alike(memories: list[Stored]) -> list[list[Stored]]:
         # Two sets that are alike enough must overlap within this many of their rarest terms.
         rarest = sorted(own, key=lambda term: (counts[term], term))[: len(own) - math.ceil(_ALIKE * len(own)) + 1]
         for first in sorted({first for term in rarest for first in firsts_by_term[term]}):
-            if len(own & vocabularies[first]) >= _ALIKE * len(own | vocabularies[first]):
+            shared = len(own & vocabularies[first])
+            if shared >= _ALIKE * (len(own) + len(vocabularies[first]) - shared):
                 groups[first].append(memories[position])
                 break
         else:

@@ -15,6 +15,7 @@ from memhooks.core.repo import Repo
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.record_folders import source_of
+from memhooks.local.record_reader import without_colours
 from memhooks.store import shelf
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request
@@ -23,7 +24,7 @@ MAX_CHARACTERS = 32_000
 MAX_LABELS = 50
 _LONGEST_LABEL = 300
 _SLUG_BYTES = 40
-# No look-alikes and no vowels that spell words. The first letter is no hex digit, so an id never reads as a commit.
+# No look-alikes, and no vowels to spell words with. The first letter is no hex digit, so an id never reads as a commit.
 _FIRST_LETTERS = "ghkmnpqrstvwxz"
 _LETTERS = "23456789bcdfghjkmnpqrstvwxyz"
 _ID_LENGTH = 8
@@ -49,7 +50,7 @@ def remember(
     personal: bool = False,
 ) -> Remembered:
     """`paths` are root-relative. A personal file keeps the text as typed; a shared one gets what may be committed."""
-    typed = printable(text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    typed = printable(without_colours(text).replace("\r\n", "\n").replace("\r", "\n")).strip()
     if len(typed) > MAX_CHARACTERS:
         raise UsageError(f"a memory holds at most {MAX_CHARACTERS:,} characters; split it, or write a document")
     if not (public := scrub(typed).strip()):

@@ -46,10 +46,16 @@ def test_the_frozen_sample_is_read_and_written():
         ("billing/refund.py", ".\\billing\\refund.py"),
         ("supersedes:\n  - r4tw8hbn", "supersedes: r4tw8hbn\nwhy: see: the outage"),
         ("---\n", "--- \n"),
+        ("- ", "-\N{NO-BREAK SPACE}"),
+        ("The bank", "\x1b[1;32mThe bank\x1b[0m"),
     ],
 )
 def test_a_file_as_people_type_it(clean, typed):
     assert parse_record(FROZEN.read_text().replace(clean, typed), "") == MEANT
+
+
+def test_spaces_after_the_first_line_are_not_part_of_the_title():
+    assert parse_record("Never round.  \nSum first.", "").title == "Never round."
 
 
 def test_prose_between_two_rules_is_not_frontmatter():

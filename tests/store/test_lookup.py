@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.adapters.stub import Stub
 from tests.store import remember
+from tests.support import write_config
 
 ADR = "docs/adr/0001-integer-cents.md"
 
@@ -42,6 +44,25 @@ def test_filters_hold_with_or_without_words_and_past_the_limit(project, query):
         (["--since", "1d"], ["Walrus"] * 2),
     ]:
         assert titles(project, "search", *query, "--limit", "2", *options) == expected
+
+
+def test_a_server_takes_turns_with_local_and_its_failure_costs_only_itself(project):
+    names = [remember(project, f"Walrus {number}") for number in range(2)]
+    note = {"id": "n:1", "text": "The wiki's walrus."}
+    with Stub(lambda call: [note] if call.path.startswith("/find") else note) as wiki:
+        write_config(
+            '[defaults]\nbackends = ["local", "wiki"]\ndeadline = 60\n[backends.wiki]\nkind = "generic"\n'
+            f'url = "{wiki.url}/find/{{query}}"\nget = {{url = "{wiki.url}/notes/{{id}}"}}'
+        )
+        listed = project.run("search", "walrus <private>Quokka</private>", "--detail", "ids_only").stdout.split()
+        assert listed == [names[1], "wiki:n:1", names[0]]
+        assert note["text"] in project.run("show", "wiki:n:1").stdout
+        assert project.run("timeline", "wiki:n:1").stdout.startswith("→ wiki:n:1")
+        assert "Quokka" not in wiki.everything_sent()
+        wiki.answer = lambda call: (500, {})
+        found = project.json("search", "walrus")
+    assert (found["status"], len(found["memories"])) == ("partial", 2)
+    assert found["warnings"][0].startswith("could not ask wiki")
 
 
 def test_a_timeline_orders_the_memories_of_one_day(project):

@@ -30,7 +30,7 @@ def test_a_personal_memory_stays_out_of_the_work_tree(project):
 
 
 def test_private_text_and_credentials_reach_neither_the_file_nor_its_name(project):
-    done = project.run("remember", f"<PRIVATE>Quokka</private> {KEY} opens CI. <private>Wombat")
+    done = project.run("remember", f"<PRIVATE>Quokka</private> \x1b[32m{KEY} opens CI. <private>Wombat")
     (file,) = shared_files(project)
     assert file.read_text().endswith("---\n[redacted] opens CI.\n")
     assert "-redacted-opens-ci-" in file.name
