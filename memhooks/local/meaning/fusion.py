@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from memhooks.local.sources import Sources
     from memhooks_adapters.base import Memory, Request
 
-# The similarity that a memory needs if the words did not find it.
-_FLOOR_FOR_PROMPT_IN_HOOK = 0.55
-_FLOOR_FOR_CUE = 0.45
+# The similarity below which meaning says nothing. An off-topic prompt's nearest commit stays under the first.
+_FLOOR = 0.45
 _FLOOR_FOR_PERSON = 0.3
 _RANK_OFFSET = 5
 _WEIGHT_OF_MEANING = 1.0
 _CONSIDERED = 30
+_MOST_IN_HOOK = 3
 _ALL = 1 << 30
 
 
@@ -46,9 +46,7 @@ def _close_enough(
     sources: Sources, request: Request, commits: dict[int, float], records: dict[int, float]
 ) -> list[Memory]:
     """Closest first, one of each text."""
-    floor = _FLOOR_FOR_CUE if request.kind == "cue" else _FLOOR_FOR_PERSON
-    if request.kind == "task" and request.unasked:
-        floor = _FLOOR_FOR_PROMPT_IN_HOOK
+    floor = _FLOOR if request.unasked or request.kind == "cue" else _FLOOR_FOR_PERSON
     why = "meaning of the prompt" if request.kind == "task" else ""
     if request.kind == "search":
         commits, records = _within_filters(sources, request, commits, records)
@@ -61,7 +59,7 @@ def _close_enough(
     distinct: dict[str, Memory] = {}
     for memory in sorted(found, key=lambda memory: -(memory.score or 0)):
         distinct.setdefault(memory.text, memory)
-    return [*distinct.values()]
+    return [*distinct.values()][: _MOST_IN_HOOK if request.unasked else _CONSIDERED]
 
 
 def _within_filters(

@@ -68,17 +68,21 @@ def _download(name: str, *, again: bool) -> str:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
-    def fetch(file: str) -> str:
+    def has(file: str) -> bool:
         try:
-            return str(hf_hub_download(name, file, force_download=again))
-        except Exception as error:  # the client passes on those of its HTTP library
-            if isinstance(error, EntryNotFoundError) and file != TOKENIZER:
-                return ""
-            cause = cause_of(error.__cause__ or error)
-            raise UnavailableError(f"cannot download {name}: {cause}; check the name and the network") from None
+            return bool(hf_hub_download(name, file))
+        except EntryNotFoundError:
+            return False
 
-    folder = os.path.dirname(fetch(TOKENIZER))
-    if not any(map(fetch, _WEIGHTS)):
+    try:
+        folder = os.path.dirname(hf_hub_download(name, TOKENIZER, force_download=again))
+        weights = next(filter(has, _WEIGHTS), "")
+        for file in (weights, POOLING if has(POOLING) else ""):
+            if file and again:
+                hf_hub_download(name, file, force_download=True)
+    except Exception as error:  # the client passes on those of its HTTP library
+        cause = cause_of(error.__cause__ or error)
+        raise UnavailableError(f"cannot download {name}: {cause}; check the name and the network") from None
+    if not weights:
         raise UnavailableError(f"{name} has no model.onnx; choose an ONNX export")
-    fetch(POOLING)
     return folder
