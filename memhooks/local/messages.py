@@ -33,7 +33,7 @@ _PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b")
 _REVERTED_SUBJECT = re.compile(r'(?i)revert:? "(.+)"')
 _COMPOUND = re.compile(r"\b[A-Za-z0-9]*?(?:_|[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z])\w*", re.ASCII)
 _COSMETIC = re.compile(
-    r"\b(?:typos?|spelling|white ?space|(?:re)?indent\w*|(?:re)?format(?:ting)?|(?:code|coding) ?style|style|cosmetics?"
+    r"\b(?:typos?|spelling|white ?space|(?:re)?indent\w*|reformat\w*|formatting|clang-format|(?:code|coding) ?style|style|cosmetics?"
     r"|lint\w*|clippy|prettier|\w+fmt|copyright|tidy\w*|nits?|comments?)\b"
 )
 _REASONS = ("because", "since ", "otherwise", "so that", "to avoid", "to prevent", "instead", "caused", "due to", "why")
@@ -55,7 +55,7 @@ def read_message(raw: str, author: str) -> Message:
     text = scrub(raw.strip()).strip()
     if len(text) > _MAX_CHARS:
         text = text[:_MAX_CHARS] + " […]"
-    prose = _BOILERPLATE.sub("", text).strip()
+    prose = prose_of(text)
     title, _, body = prose.partition("\n")
     lowered = prose.lower()
     marks = (
@@ -77,6 +77,11 @@ def read_message(raw: str, author: str) -> Message:
         _REVERTS.findall(text) if is_revert else [],
         quoted[1] if quoted else "",
     )
+
+
+def prose_of(message: str) -> str:
+    """A message without its trailers and the lines that tools write."""
+    return _BOILERPLATE.sub("", message).strip()
 
 
 def fingerprint(text: str) -> int:

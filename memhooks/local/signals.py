@@ -46,7 +46,6 @@ class Evidence:
         scale = log(FILE_COMMITS + 1)
         self._raise("latest in file", {commit: 1 - log(at) / scale for at, commit in enumerate(commits, 1)})
         self._raise("quiet file", dict.fromkeys(commits, 1 / sqrt(len(commits) + 5)))
-        self.placed.update(commits)
         self._explain(commits, 1, f"history of {path}")
 
     def add_sibling(self, path: str, commits: Sequence[int]) -> None:

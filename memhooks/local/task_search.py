@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from math import exp
+from math import exp, inf
 
 from memhooks.core import words
 from memhooks.local import ranking, relevance, traits
@@ -28,9 +28,19 @@ _LINES_NAMED = 12
 _CONSIDERED = 60
 _NARROW_LINES = 30
 # A hook leaves out what is this much less likely than the best, in log-odds.
-_HOOK_MARGIN = 3.0
+_HOOK_MARGIN = 2.6
 _EVEN_ODDS = 2.0
 _RARE_NAME = 0.7
+_FEW_COMMITS = 20
+# The signals that tie a commit to this task rather than to any task in its file, and how strong each must be.
+_TIES = {
+    "words": 0.5,
+    "wrote the words": 0.25,
+    "near the lines": 0.01,
+    "cited by the lines": 1,
+    "names the lines": _RARE_NAME,
+    "entity": 1,
+}
 
 
 class TaskSearch:
@@ -45,23 +55,27 @@ class TaskSearch:
         self.evidence = self._gather()
 
     def memories(self) -> list[Memory]:
-        """Best first, one of each message. A reverted commit is followed by its revert, which says why."""
-        history, evidence = self._history, self.evidence
+        """Best first, one of each message."""
+        evidence, unasked = self.evidence, self._request.unasked
         lengths = [end - start + 1 for spans in self._paths.values() for start, end in spans]
         scores = ranking.scores(evidence, min(_NARROW_LINES * len(lengths) / sum(lengths), 1) if lengths else 0)
-        if self._request.unasked:
+        if unasked:
             scores = {commit: score for commit, score in scores.items() if evidence.rows[commit][0] & traits.TELLING}
+        # In a busy file, having touched it is true of too many commits for a hook to offer more than the best.
+        is_busy = unasked and len(evidence.placed) > _FEW_COMMITS
         found: dict[int, Memory] = {}
-        floor = None
+        floor = -inf
         for commit in best(scores, _CONSIDERED):
-            if len(found) >= self._request.limit or (floor is not None and scores[commit] < floor):
+            if len(found) >= self._request.limit or scores[commit] < floor:
                 break
+            fingerprint = evidence.rows[commit][2]
+            if fingerprint in found or (found and is_busy and not self._is_tied(commit)):
+                continue
             score = round(1 / (1 + exp((_EVEN_ODDS - scores[commit]) / 2)), 3)
-            memory = history.memory(commit, score, evidence.reasons[commit][1])
-            if evidence.rows[commit][2] not in found and self._is_relevant(commit, memory):
-                found[evidence.rows[commit][2]] = memory
-                if floor is None and self._request.unasked:
-                    floor = scores[commit] - _HOOK_MARGIN
+            memory = self._history.memory(commit, score, evidence.reasons[commit][1])
+            if self._is_relevant(commit, memory):
+                found[fingerprint] = memory
+                floor = max(floor, scores[commit] - _HOOK_MARGIN) if unasked else floor
         return [*found.values()]
 
     def _gather(self) -> Evidence:
@@ -76,6 +90,9 @@ class TaskSearch:
                 earlier = [c for name in blame.names if name != path for c in history.touching(name, FILE_COMMITS)]
                 commits = sorted({*commits, *earlier}, reverse=True)[:FILE_COMMITS]
             evidence.add_file_history(path, commits)
+            # A directory's history is too wide to be relevant as such, unless somebody asks for it.
+            if not (request.unasked and os.path.isdir(self._sources.repo.absolute(path))):
+                evidence.placed.update(commits)
             for sibling in history.siblings(path):
                 if sibling not in touching:
                     evidence.add_sibling(sibling, history.touching(sibling, SIBLING_COMMITS))
@@ -111,6 +128,9 @@ class TaskSearch:
         evidence.add_lines(_label(path, asked), owners, spans)
         code = (b" ".join(lines[slice(*core_of(*span))][:_LINES_NAMED]).decode(errors="replace") for span in spans)
         return [name for text in code for name in sorted(relevance.identifiers(text[:2000]))]
+
+    def _is_tied(self, commit: int) -> bool:
+        return any(self.evidence.signals.get(name, {}).get(commit, 0) >= least for name, least in _TIES.items())
 
     def _is_relevant(self, commit: int, memory: Memory) -> bool:
         """Touching a target is reason enough. Anything else must earn its place by its words."""

@@ -22,7 +22,7 @@ _CARRYING_ON = frozenset(
 
 def cleaned(prompt: str) -> str:
     """What we keep of a prompt, and all that a backend may see of it."""
-    return scrub(prompt).strip()[:_MAX_CHARS]
+    return scrub(prompt[: 16 * _MAX_CHARS]).strip()[:_MAX_CHARS]
 
 
 def is_small_talk(prompt: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memhooks.local.record_folders import journal_id
 from memhooks.recall import pack
 from memhooks.recall.briefing import Briefing
 from memhooks.recall.fusion import Find, fuse
@@ -36,7 +37,7 @@ def answer(
     answers = gather(scene.repo, scene.settings, [*agenda.calls.values()], deadline, unasked=True)
     fused = fuse(answers)
     with ledger:
-        finds = [find for find in _with_waiting(fused, agenda, ledger) if _is_new(find, ledger)]
+        finds = [find for find in _with_waiting(fused, agenda, ledger) if _is_new(find, ledger, event)]
         told, opening = _opening(agenda, event, ledger, answers, fused)
         failures = {f"could not ask {answer.backend}": answer.error for answer in answers if answer.error}
         failures = {key: cause for key, cause in failures.items() if ledger.is_open(key)}
@@ -104,8 +105,9 @@ def _with_waiting(fused: Fused, agenda: Agenda, ledger: Ledger) -> list[Find]:
     return sorted(finds.values(), key=lambda find: -find.weight)
 
 
-def _is_new(find: Find, ledger: Ledger) -> bool:
-    return ledger.is_open(find.key) and ledger.is_open(_key(find))
+def _is_new(find: Find, ledger: Ledger, event: Event) -> bool:
+    """Not given yet, and not this conversation's own journal."""
+    return ledger.is_open(find.key) and ledger.is_open(_key(find)) and find.memory.id != journal_id(event)
 
 
 def _key(find: Find) -> str:

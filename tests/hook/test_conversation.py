@@ -171,3 +171,20 @@ def test_only_opted_in_repositories_are_served(project):
     project.write("MEMHOOKS.md", "Hello")
     write_config("[defaults]\nenabled = false\n")
     assert Agent(project.root).read("a.py") == ""
+
+
+def test_reading_a_busy_file_brings_what_the_prompt_bears_on_and_little_else(project):
+    wanted = project.commit("Shard the narwhal queue by tenant", {"a.py": "first\n"}, LONG_AGO)
+    for number in range(30):
+        project.commit(f"Tune walrus pool p{number}", {"a.py": f"{number}\n"}, LONG_AGO)
+    project.run("init")
+    project.run("recall", "a.py")
+    assert len(cited(Agent(project.root).read("a.py"))) == 1
+    agent = Agent(project.root)
+    assert cited(agent.prompt("speed up the narwhal importer"), agent.read("a.py"))[0] == wanted[:8]
+
+
+def test_naming_a_directory_does_not_inject_its_history(project):
+    project.commit("Tune the walrus pool size", {"src/a.py": "1"}, LONG_AGO)
+    project.run("init")
+    assert Agent(project.root).prompt("list the modules in src/") == ""

@@ -53,12 +53,12 @@ class Corpus:
         """Small models read only the start of a text, so a record is cut into pieces that each bear its title."""
         from textwrap import wrap
 
-        from memhooks.local.messages import _BOILERPLATE
+        from memhooks.local.messages import prose_of
 
         if owner == COMMITS:
             assert self.history
             text = self.history.memory(row).text
-            return [" ".join((_BOILERPLATE.sub("", text).strip() or text).split())[:_PASSAGE_CHARS]]
+            return [" ".join((prose_of(text) or text).split())[:_PASSAGE_CHARS]]
         assert self.records
         record = self.records.memory(row)
         pieces = wrap(" ".join(record.text[: _PASSAGE_CHARS * _PASSAGES_PER_RECORD].split()), _PASSAGE_CHARS)
