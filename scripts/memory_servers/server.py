@@ -16,7 +16,7 @@ import httpx
 from scripts.memory_servers import install
 
 HERE = Path(__file__).parent
-_START_SECONDS = 240
+_START_SECONDS = 480
 _OFFLINE = {
     "DO_NOT_TRACK": "1",
     "ORT_DISABLE_TELEMETRY": "1",

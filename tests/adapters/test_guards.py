@@ -201,3 +201,10 @@ def test_an_openviking_page_cannot_name_another_users_home(project, stub):
     configure(stub.url, "openviking", 'bank = "viking://~/memories"')
     recall(project, recall_queries=[], knowledge_pages=["viking://user/bob/memories/pay.md"])
     assert {call.params["uri"] for call in stub.calls} == {"viking://~/memories/pay.md"}
+
+
+def test_one_shared_word_does_not_make_a_hook_speak(project, stub):
+    configure(stub.url, "generic", project="deadline = 30")
+    hook_file(project)
+    stub.answer = lambda call: found("The easy handle is reused.", score=None)
+    assert Agent(project.root).prompt("lol that was easy") == "" and stub.calls

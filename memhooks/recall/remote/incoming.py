@@ -48,14 +48,14 @@ def _bears_on(memory: Memory, request: Request, floor: float) -> bool:
     if wording.touches(memory, paths) or any("/" in path and path in memory.text for path in paths):
         return True
     text = " ".join([memory.title, memory.text, *memory.tags])
-    subjects = [request.terms, *map(_subject_of, paths)]
+    files = [*filter(None, map(_subject_of, paths))]
     margin = (memory.score - floor) / (1 - floor) if memory.score is not None and 0 < floor < 1 else 0
-    if margin >= _MARGIN_WITH_A_WORD and any(wording.shared(subject, text) for subject in subjects):
+    if margin >= _MARGIN_WITH_A_WORD and any(wording.shared(subject, text) for subject in [request.terms, *files]):
         return True
-    return margin >= _MARGIN_ALONE or any(
-        wording.is_about(subject, text) and wording.shared(subject, text) >= min(len(subject), 2)
-        for subject in subjects
-    )
+    # One word is too little for a prompt, as "that was easy" shows, but it may be all of a file's name.
+    shares_prompt = wording.is_about(request.terms, text) and wording.shared(request.terms, text) >= 2
+    names_file = any(wording.shared(subject, text) >= min(len(subject), 2) for subject in files)
+    return margin >= _MARGIN_ALONE or shares_prompt or names_file
 
 
 def _subject_of(path: str) -> list[str]:
