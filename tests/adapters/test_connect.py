@@ -121,3 +121,11 @@ def test_a_second_server_of_a_kind_leaves_other_projects_alone(project, stub, sa
     hook_file(project, recall_queries=["retries"], backends={"mem0": {"top_k": 2}})
     project.run("recall")
     assert stub.calls[0].body["top_k"] == 2
+
+
+def test_a_generic_table_is_connected_by_its_name_and_left_as_typed(project, stub, saved):
+    table = f'[backends.wiki]  # ours\nkind = "generic"\nurl = "{stub.url}/{{bank}}"\nrequest = {{ q = "{{query}}" }}\n'
+    path = write_config(table)
+    project.run("connect", "wiki", "--bank", "shop")
+    assert path.read_text().startswith(table) and stub.calls[0].path == "/shop"
+    assert saved()["projects"][str(project.root)]["backends"] == ["local", "wiki"]
