@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import re
 import tomllib
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
@@ -31,6 +32,10 @@ def _embedding_model(value: bool | str) -> bool | str:
     return value
 
 
+def _anchor_mode(value: Any) -> Any:
+    return "off" if value is False else value.strip().lower() if isinstance(value, str) else value
+
+
 class ProjectTable(BaseModel):
     """`[defaults]`, or one `[projects."ID"]`."""
 
@@ -41,7 +46,7 @@ class ProjectTable(BaseModel):
     banks: Names | None = None
     default_banks: dict[str, str] | None = None
     sensitivities: Names | None = None
-    anchors: Literal["local", "file", "off"] | None = None
+    anchors: Annotated[Literal["local", "file", "off"], BeforeValidator(_anchor_mode)] | None = None
     capture: bool | None = None
     deadline: Annotated[float, Field(gt=0, le=60)] | None = None
     conversation_tokens: Annotated[int, Field(ge=0)] | None = None
@@ -68,7 +73,7 @@ class BackendTable(BaseModel):
 def read(path: str) -> dict[str, Any]:
     """The file as plain data, with `warnings` for whatever had to be left out."""
     try:
-        document = tomllib.loads(decode(read_bytes(path, MAX_BYTES)))
+        document = tomllib.loads(_text_of(path))
     except (OSError, MemHooksError, tomllib.TOMLDecodeError) as error:
         # The file may have restricted sensitivities, so fail closed: allow no labelled hook file.
         return {"defaults": {"sensitivities": []}, "warnings": [f"{path}: {error}; none of its settings apply"]}
@@ -92,7 +97,7 @@ def editing() -> Iterator[MutableMapping[str, Any]]:
     path = config_path()
     with Lock(os.path.join(state.user_dir("cache"), "config.lock")):
         try:
-            document = tomlkit.parse(decode(read_bytes(path, MAX_BYTES)) if os.path.exists(path) else "")
+            document = tomlkit.parse(_text_of(path) if os.path.exists(path) else "")
         except (TOMLKitError, MemHooksError) as error:
             raise MemHooksError(f"{path}: {error}; mend it and run this again") from None
         yield document
@@ -114,6 +119,12 @@ def table_in(document: MutableMapping[str, Any], section: str, name: str) -> Mut
 def set_for_project(project: str, **values: Any) -> None:
     with editing() as document:
         table_in(document, "projects", project).update(values)
+
+
+def _text_of(path: str) -> str:
+    """Text pasted from a web page brings no-break spaces, which TOML refuses outside a string."""
+    text = decode(read_bytes(path, MAX_BYTES))
+    return re.sub(r"""("[^"\n]*"|'[^'\n]*'|#.*)|\xa0""", lambda match: match[1] or " ", text)
 
 
 def _table(model: type[BaseModel], table: Any, name: str, problems: list[str]) -> dict[str, Any]:

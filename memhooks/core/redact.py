@@ -44,9 +44,14 @@ def scrub(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text without control characters other than tab and newline, and encodable as UTF-8."""
+    """The text without terminal escapes or control characters other than tab and newline, and encodable as UTF-8."""
     if text.replace("\n", "").isprintable():
         return text
+    if "\x1b" in text:
+        import re
+
+        # The whole sequence: what is left of a colour code would stick to the next word, and hide a key.
+        text = re.sub(r"\x1b\[[\d;?]{0,40}[A-Za-z]", "", text)
     return text.translate(_UNPRINTABLE).encode("utf-8", "replace").decode()
 
 

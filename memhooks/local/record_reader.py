@@ -18,7 +18,6 @@ TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "con
 IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
 
 _FIELD = re.compile(r"^[ \t]*(\w[\w -]{0,40}):[ \t]*(.*)((?:\n\s*[-*][ \t]*[^-\s].*)*)", re.MULTILINE)
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")
 _COMMENT = re.compile(r"(?:^|\s)# .*")
 _QUOTES = "\"'“”‘’` \t"
 _HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
@@ -55,7 +54,7 @@ def read_record(path: str) -> Record:
 
 def parse_record(content: str, default_date: str) -> Record:
     fields, body = split_frontmatter(content.strip())
-    text = scrub(without_colours(body)).strip()
+    text = scrub(body).strip()
     heading = _HEADING.match(text)
     title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120].rstrip())
     dated = _DATE_LINE.search(text[:2000])
@@ -76,11 +75,6 @@ def parse_record(content: str, default_date: str) -> Record:
         mentions=_PATH.findall(text)[:50],
         supersedes=_many(fields, "supersedes"),
     )
-
-
-def without_colours(text: str) -> str:
-    """Pasted terminal output, less codes whose visible rest would stick to the next word."""
-    return _COLOUR_CODE.sub("", text)
 
 
 def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:

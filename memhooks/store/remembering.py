@@ -15,7 +15,6 @@ from memhooks.core.repo import Repo
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.record_folders import source_of
-from memhooks.local.record_reader import without_colours
 from memhooks.store import shelf
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request
@@ -50,7 +49,7 @@ def remember(
     personal: bool = False,
 ) -> Remembered:
     """`paths` are root-relative. A personal file keeps the text as typed; a shared one gets what may be committed."""
-    typed = printable(without_colours(text).replace("\r\n", "\n").replace("\r", "\n")).strip()
+    typed = printable(text.replace("\r\n", "\n").replace("\r", "\n")).strip()
     if len(typed) > MAX_CHARACTERS:
         raise UsageError(f"a memory holds at most {MAX_CHARACTERS:,} characters; split it, or write a document")
     if not (public := scrub(typed).strip()):

@@ -64,3 +64,9 @@ def test_init_local_keeps_comments_and_the_work_tree(project):
     project.run("init", "--local")
     assert path.read_text().startswith("# mine\n[defaults]\ncapture = false # really\n")
     assert project.git("status", "--porcelain") == ""
+
+
+def test_a_config_as_people_type_it(project):
+    write_config('\ufeff[defaults]\r\nanchors =\xa0"File"\r\nbanks = ["a\xa0b"]\r\n')
+    settings = settings_of(project)
+    assert (settings.anchors, settings.banks, settings.warnings) == ("file", ["a\xa0b"], [])

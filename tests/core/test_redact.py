@@ -37,7 +37,8 @@ def test_a_key_is_redacted_and_its_sentence_kept(secret):
         ("a <private>never closed\nb", "a "),
         ("a <pri\x00vate>b</private> c", "a  c"),
         ("a <pri<private></private>vate>b", "a "),
-        ("\x1b[31mred\x9b\u202e", "[31mred"),
+        ("\x1b[31mred\x9b\u202e", "red"),
+        (f"\x1b[32m{SECRETS[1]}\x1b[0m", "[redacted]"),
     ],
 )
 def test_scrub(text, expected):
