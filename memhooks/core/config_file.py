@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import re
 import tomllib
 from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager

@@ -1,0 +1,34 @@
+"""Run the benchmarks on some clones: `make bench CLONES="PATH…"`. Speed is measured on the longest history.
+
+`benchmarks.peers`, `benchmarks.peer_hooks` and `benchmarks.meaning` download servers and models, so they run apart.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks import replay
+from benchmarks.past import BIN
+
+
+def run(benchmark: str, *arguments: str) -> None:
+    print(f"\n$ python -m benchmarks.{benchmark}", *arguments, flush=True)
+    env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run([sys.executable, "-m", f"benchmarks.{benchmark}", *arguments], env=env, check=True)
+
+
+def main(clones: list[str]) -> None:
+    if not clones:
+        sys.exit('name some git clones: make bench CLONES="../curl ../mpv"')
+    for clone in clones:
+        for options in (["--level", "edit"], ["--level", "file"], ["--system", "prompt"], ["--system", "file-log"]):
+            run("replay", clone, *options)
+        for benchmark in ("through_hook", "ablation", "silence", "anchors"):
+            run(benchmark, clone)
+    run("fanout")
+    run("speed", max(clones, key=lambda clone: int(replay.run(Path(clone), "git", "rev-list", "--count", "HEAD"))))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
