@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -36,7 +37,8 @@ from memhooks.recall.fusion import fuse
 from memhooks.recall.gather import gather
 from memhooks.recall.scene import Scene
 
-ROUNDS = 9
+ROUNDS = 15
+_SETTLE_SECONDS = 0.2
 
 
 class Trial:
@@ -147,6 +149,7 @@ def hook_costs(trial: Trial, asked: list[str]) -> dict[str, float]:
     idlers = {on: Agent(past.root) for on in envs}
 
     def run(case: str, on: bool, turn: int) -> float:
+        time.sleep(_SETTLE_SECONDS if case == "new prompt" else 0)
         agent = idlers[on] if case == "idle" else Agent(past.root)
         prompt = asked[turn % len(asked)] + f" (take {turn})" * (case == "new prompt")
         payload = (
@@ -155,8 +158,11 @@ def hook_costs(trial: Trial, asked: list[str]) -> dict[str, float]:
         return timing.seconds(agent.command, past.root, envs[on], payload)[0]
 
     names = ("idle", "known prompt", "new prompt")
-    cases = {f"{case} {on}": lambda turn, case=case, on=on: run(case, on, turn) for case in names for on in envs}
-    seconds = timing.medians(cases, ROUNDS)
+    seconds = {}
+    for case in names:  # apart, since the model's process is still ending when its hook has returned
+        seconds |= timing.medians({f"{case} {on}": partial(run, case, on) for on in envs}, ROUNDS)
+    if trouble := Choice(trial.repo, trial.settings(on=True)).trouble():
+        sys.exit(trouble)
     costs = {f"{case}, times": round(seconds[f"{case} True"] / seconds[f"{case} False"], 2) for case in names}
     command = [idlers[True].command[0], "recall", "--prompt", "a question that has no vector yet"]
     peak = timing.peak_megabytes(command, past.root, envs[True])

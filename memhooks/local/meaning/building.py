@@ -18,6 +18,7 @@ Progress = Callable[[int, int], None]
 # Each batch is one transaction, so recall gains as the build goes on and a killed builder loses little.
 _BATCH = 32
 _MOST_QUESTIONS = 2000
+_BUSY_MILLISECONDS = 10_000
 
 
 def build(
@@ -34,6 +35,7 @@ def build(
             # The model loads first, so that a mistyped name does not cost the vectors that there are.
             model = Model(choice, may_download=may_download)
             with closing(Sources(choice.repo, patient=True)) as sources, closing(_store_of(choice, model)) as store:
+                store.db.execute(f"PRAGMA busy_timeout = {_BUSY_MILLISECONDS}")  # hooks write their questions here
                 asked = dict.fromkeys([*cues[:_MOST_QUESTIONS], *store.waiting_questions(_MOST_QUESTIONS)])
                 model.embed_questions(store, [text for text in asked if not store.question(text)])
                 counts = _complete(choice, model, store, Corpus(sources), progress)

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 _FLOOR = 0.45
 _FLOOR_FOR_PERSON = 0.3
 _RANK_OFFSET = 5
-_WEIGHT_OF_MEANING = 1.0
+_WEIGHT_OF_MEANING = 0.5  # at 1, it pushes the words' best answers out of the top three
 _CONSIDERED = 30
 _MOST_IN_HOOK = 3
 _ALL = 1 << 30
 
 
 def is_useful_for(request: Request) -> bool:
-    """Where files are known, their history and blame say more than the prompt's meaning does."""
+    """Where files are known, meaning adds nothing to their history and blame that is worth loading a model for."""
     return bool(request.query.strip()) and not (request.kind == "task" and request.paths)
 
 
