@@ -30,5 +30,5 @@ lock: $(READY)
 $(READY): pyproject.toml requirements-dev.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv --constraint requirements-dev.lock
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirements requirements-dev.lock --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirements requirements-dev.lock --editable .
 	@touch $@

@@ -13,7 +13,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 USER_VARIABLES = ("XDG_", "GIT_", "MEMHOOKS_", "MEM0_", "HINDSIGHT_", "HONCHO_", "OPENVIKING_", "CLAUDE", "CODEX_")
-USER_VARIABLES += ("HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_")
+USER_VARIABLES += ("HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "PYTHONDONTWRITE")
 
 
 @pytest.fixture(autouse=True)
