@@ -17,6 +17,8 @@ MARK = "Part of MemHooks"
 _FOLDER = ".local/share/memhooks/bin"
 _SEARCH_PATH = f'PATH="$PATH:$HOME/{_FOLDER}"'
 _OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])memhooks(?:\.exe)?['"]? hook \w|memhooks_pre_llm\.py""")
+# Programs that do nothing but start us. Any other is somebody's wrapper, which may have work of its own.
+_STARTER = re.compile(r"(?:memhooks|memhooks_pre_llm\.py|python[\d.]*|py|uvx?|pipx|poetry|env|exec)(?:\.exe)?")
 
 
 def path() -> Path:
@@ -56,11 +58,17 @@ def hook_command(runtime: str) -> str:
 def is_our_hook(handler: object) -> bool:
     """Whether a handler runs our hook, as written by any version or by hand, and runs nothing else."""
     command = str(handler.get("command")) if isinstance(handler, dict) else ""
+    command = command.strip().removesuffix("|| true").replace("2>&1", "")
+    if not _OUR_HOOK.search(command) or any(mark in command for mark in ("\n", "$(", "`")):
+        return False
+    lexer = shlex.shlex(command.replace("\\", "/"), posix=True, punctuation_chars=";&|")
+    lexer.whitespace_split = True
     try:
-        lexer = shlex.shlex(command.removesuffix("|| true"), posix=True, punctuation_chars=";&|")
-        return bool(_OUR_HOOK.search(command)) and not {"&&", "||", ";", "|"}.intersection(lexer)
+        words = [word for word in lexer if not re.match(r"\w+=", word)]
     except ValueError:  # an unclosed quote
         return False
+    runs_more = any(not word.strip(";&|") for word in words)
+    return bool(words and _STARTER.fullmatch(words[0].rpartition("/")[2])) and not runs_more
 
 
 def mcp_words(user: bool) -> list[str]:

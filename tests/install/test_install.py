@@ -239,3 +239,38 @@ def test_runtimes_are_found_by_their_folders(project, home, monkeypatch):
     (home / ".hermes").mkdir()
     project.write(".gemini/settings.json", "{}")
     assert found_runtimes(find_repo(str(project.root))) == ["hermes", "gemini"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo memhooks hook claude ran",
+        "audit-log -- memhooks hook claude",
+        "memhooks hook claude\nother-tool",
+        "other-tool & memhooks hook claude",
+        "memhooks hook claude $(other-tool)",
+        "bash -c 'other-tool; memhooks hook claude'",
+    ],
+)
+def test_a_hook_that_runs_anything_else_survives(run, project, command):
+    theirs = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
+    path = project.write(SETTINGS["claude"], theirs)
+    run("install", "claude")
+    assert json.dumps(command) in path.read_text()
+    run("uninstall", "claude")
+    assert path.read_text() == theirs
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        launcher.hook_command("claude"),
+        "uv run memhooks hook claude >/dev/null 2>&1",
+        "/usr/bin/python3.12 -P -m memhooks hook hermes",
+        "python3 ~/hooks/memhooks_pre_llm.py",
+        r"C:\Tools\memhooks.exe hook codex",
+        "'/a & b/memhooks' hook hermes",
+    ],
+)
+def test_our_hook_is_known_however_it_is_started(command):
+    assert launcher.is_our_hook({"command": command})
