@@ -98,9 +98,12 @@ def _edited(path: Path, data: bytes | None, edits: Iterable[Callable[[str], str]
     mark, encoding = files.sniff_encoding(data or b"")
     try:
         text = (data or b"")[len(mark) :].decode(encoding)
+        # JSON and YAML allow a lone CR as the line end, and TOML does not.
+        line_end = "\r" if "\r" in text and "\n" not in text and path.suffix != ".toml" else "\n"
+        text = text.replace(line_end, "\n")
         for edit in edits:
             text = edit(text)
-        return mark + text.encode(encoding)
+        return mark + text.replace("\n", line_end).encode(encoding)
     except UnicodeError:
         raise MemHooksError(f"{path}: cannot be edited as {encoding}; save it as UTF-8") from None
     except DocumentError as error:

@@ -34,6 +34,7 @@ YAML_FILES = [
     "\ufeffmodel: x\r\nhooks: {}\r\nplugins:\r\n    enabled: []\r\n",
     "---\nbase: &base {a: 1}\nmodel:\n  <<: *base\n",
     "# nothing yet\n",
+    "model: x  # why\rhooks:\r  pre_llm_call:\r    - command: other\r",
 ]
 
 
