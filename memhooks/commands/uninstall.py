@@ -1,14 +1,16 @@
 """Take the hooks, plugin and MCP server of MemHooks out of a runtime's settings, and leave the rest as it was.
 
-Hook files, stored memories and the index stay.
+Hook files, stored memories and the index stay. So does the launcher, which other projects may need.
 """
 
 import argparse
 import os
+import re
 from pathlib import Path
 
-from memhooks.core.repo import find_repo
-from memhooks.install import changes, report, status
+from memhooks.core.redact import printable
+from memhooks.core.repo import Repo, find_repo
+from memhooks.install import changes, launcher, report, status
 from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS
 
@@ -32,8 +34,19 @@ def run(args: argparse.Namespace) -> int:
     planned = changes.to_uninstall([*here.hooks, *([here.mcp] if has_server else [])], repo)
     report.carry_out(planned, dry_run=args.dry_run)
     if not planned:
-        print(f"{report.shown(here.path)} holds nothing of MemHooks.")
+        print(f"{report.shown(here.path)} holds nothing that `memhooks install` writes.")
     if other.path != here.path and status.is_present(other, repo):
         whose, flag = ("This project's", "") if args.user else ("Your own", " --user")
         print(f"{whose} settings still wire it: `memhooks uninstall {args.runtime}{flag}` takes that out.")
+    if not args.dry_run:
+        _name_what_stays(here.path, repo, has_changed=bool(planned))
     return 0
+
+
+def _name_what_stays(settings: Path, repo: Repo, *, has_changed: bool) -> None:
+    if re.search(
+        r"""(?m)^[^#\n]*memhooks(?:['"]? (?:event|hook)\b|_update\.py)""", changes.settings_text(settings, repo)
+    ):
+        print(printable(f"{report.shown(settings)} still has a hook of your own that calls MemHooks."))
+    if has_changed and launcher.path().exists():
+        print(printable(f"Kept {report.shown(launcher.path())}; delete it once no project uses MemHooks."))

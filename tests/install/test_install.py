@@ -275,3 +275,14 @@ def test_a_hook_that_runs_anything_else_survives(run, project, command):
 )
 def test_our_hook_is_known_however_it_is_started(command):
     assert launcher.is_our_hook({"command": command})
+
+
+def test_uninstall_names_what_it_leaves(run, home):
+    run("install", "hermes")
+    assert "of your own" not in (printed := run("uninstall", "hermes"))
+    assert "Kept ~/.local/share/memhooks/bin/memhooks" in printed
+    config = home / ".hermes/config.yaml"
+    config.parent.mkdir(exist_ok=True)
+    config.write_bytes((PROJECT_ROOT / "hooks/hermes/config.example.yaml").read_bytes())
+    assert "still has a hook of your own" in run("uninstall", "hermes")
+    assert "command: memhooks event" in config.read_text()
