@@ -18,7 +18,8 @@ from memhooks.routing.checks import check
 from memhooks.routing.findings import Finding, report
 from memhooks.routing.parse import HookFile
 from memhooks.routing.problems import Problem, quoted
-from memhooks.routing.tree import hook_files
+from memhooks.routing.strays import strays
+from memhooks.routing.tree import candidate_folders, hook_files
 
 EXAMPLES = """\
 memhooks validate
@@ -44,12 +45,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    files = {
-        repo.absolute(source): (repo, source)
-        for path in args.paths or [os.curdir]
-        for repo, source in _hook_files_at(path, args.all)
-    }
-    findings = []
+    files: dict[str, tuple[Repo, str]] = {}
+    unread: dict[str, Finding] = {}
+    for path in args.paths or [os.curdir]:
+        repo, below, name = _place_of(path, args.all)
+        for source in [posixpath.join(below, name)] if name else hook_files(repo, below):
+            files[repo.absolute(source)] = (repo, source)
+        for source, problem in strays(repo, [] if name else candidate_folders(repo, below)):
+            unread[repo.absolute(source)] = Finding(repo, source, problem)
+    findings = list(unread.values())
     for repo, source in files.values():
         file, problems = check(repo, source)
         if args.recall:
@@ -59,7 +63,8 @@ def run(args: argparse.Namespace) -> int:
     return int(any(args.strict or finding.problem.severity == "error" for finding in findings))
 
 
-def _hook_files_at(path: str, whole_repository: bool) -> list[tuple[Repo, str]]:
+def _place_of(path: str, whole_repository: bool) -> tuple[Repo, str, str]:
+    """The repository, a root-relative directory, and the name of one file in it, or "" for all below it."""
     if not os.path.lexists(path):
         raise UsageError(f"{path}: no such file or directory")
     # A hook file may be a link, so only its directory is resolved.
@@ -69,10 +74,10 @@ def _hook_files_at(path: str, whole_repository: bool) -> list[tuple[Repo, str]]:
     if below is None:
         raise UsageError(f"{path} is inside .git, where no hook file applies")
     if whole_repository or not name:
-        return [(repo, source) for source in hook_files(repo, below)]
+        return repo, below, ""
     if ".md" not in name.lower():
         raise UsageError(f"{path} is not a hook file; name a {HOOK_FILE} or a directory")
-    return [(repo, posixpath.join(below, name))]
+    return repo, below, name
 
 
 def _unanswered(repo: Repo, file: HookFile) -> Iterator[Problem]:

@@ -32,6 +32,11 @@ def route_for(
 
 def chain(repo: Repo, relative_path: str) -> list[str]:
     """The hook files from the root down to a path, whether or not they are in force."""
+    return [source for folder in folders_down_to(repo, relative_path) if (source := hook_file_in(repo, folder))]
+
+
+def folders_down_to(repo: Repo, relative_path: str) -> list[str]:
+    """The root, and each directory that exists on the way from it to a path."""
     resolved = repo.relative(repo.absolute(relative_path))
     folders = [""]
     for name in filter(None, (relative_path if resolved is None else resolved).split("/")):
@@ -40,7 +45,7 @@ def chain(repo: Repo, relative_path: str) -> list[str]:
         if name.lower() in ("..", ".git") or os.path.islink(path) or not os.path.isdir(path):
             break
         folders.append(folder)
-    return [source for folder in folders if (source := hook_file_in(repo, folder))]
+    return folders
 
 
 def active_roles(*given: str) -> list[str]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from memhooks.core.config import Settings
 from memhooks.core.repo import Repo, find_repo
-from memhooks.routing.chain import route_for
+from memhooks.routing.chain import folders_down_to, route_for
 from memhooks.routing.route import Cue, Item
+from memhooks.routing.strays import strays
 
 
 def describe(repo: Repo, settings: Settings, relative_path: str, roles: Sequence[str] = ()) -> dict[str, Any]:
@@ -16,6 +17,7 @@ def describe(repo: Repo, settings: Settings, relative_path: str, roles: Sequence
     exclude = [item for item in route.exclude if item.source not in route.withheld]
     hidden = {item.text for item in route.exclude if item.source in route.withheld}
     plain = {"tags": route.tags, "exclude": exclude, "knowledge_pages": route.knowledge_pages, "anchors": route.anchors}
+    unread = [f"{source}:{problem}" for source, problem in strays(repo, folders_down_to(repo, relative_path))]
     return {
         "root": repo.root,
         "root_reason": root_reason(repo),
@@ -36,7 +38,7 @@ def describe(repo: Repo, settings: Settings, relative_path: str, roles: Sequence
         "effective_queries": [_effective(cue, hidden) for cue in route.cues],
         "omitted_queries": [{"source": cue.source, "query": cue.text, "reason": why} for cue, why in route.omitted],
         "origins": route.origins | {key: {item.text: item.source for item in items} for key, items in plain.items()},
-        "warnings": settings.warnings + route.warnings,
+        "warnings": settings.warnings + route.warnings + unread,
     }
 
 

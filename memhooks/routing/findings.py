@@ -32,7 +32,7 @@ def report(findings: Sequence[Finding], file_count: int, style: str) -> str:
     lines = map(_as_annotation if style == "github" else _as_line, findings)
     last = (
         f"{count(file_count, 'hook file')}: {total}"
-        if file_count
+        if file_count or findings
         else "No hook files here; try --all, or `memhooks init`."
     )
     return printable("\n".join([*lines, last]))

@@ -16,10 +16,14 @@ _MAX_IGNORE_BYTES = 1024 * 1024
 
 def hook_files(repo: Repo, below: str = "") -> list[str]:
     """The root-relative hook files in a directory and under it, parents first, less those that git ignores."""
+    return [source for folder in candidate_folders(repo, below) if (source := hook_file_in(repo, folder))]
+
+
+def candidate_folders(repo: Repo, below: str = "") -> list[str]:
+    """The directories that hold a file with one of a hook file's spellings, parents first."""
     folders = set(_folders_from_git(repo) if repo.git_dir else _folders_on_disk(repo, "", []))
     inside = [folder for folder in folders if f"{folder}/".startswith(f"{below}/" if below else "")]
-    found = (hook_file_in(repo, folder) for folder in sorted(inside, key=lambda folder: folder.split("/")))
-    return list(filter(None, found))
+    return sorted(inside, key=lambda folder: folder.split("/"))
 
 
 def is_ignored(repo: Repo, name: str) -> bool:

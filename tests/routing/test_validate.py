@@ -112,3 +112,16 @@ def test_the_pre_commit_definition_names_our_files_and_command(project):
     names = [name for name in ("MEMHOOKS.md", "a/MEMHOOKS.md", "NOTMEMHOOKS.md") if re.search(hook["files"], name)]
     project.commit("start", dict.fromkeys(names, GOOD))
     assert project.run(*shlex.split(hook["entry"])[1:], *names).stdout == "2 hook files: no problems\n"
+
+
+def test_a_misspelt_file_that_is_not_read_is_pointed_out(project):
+    project.write("prose/memhooks.md", "Never retry refunds.\n")
+    project.write("both/MEMHOOKS.md", "")
+    project.write("both/memhooks.md", "---\nrecall_queries: [Why are refunds never retried?]\n---\n")
+    project.write("site/memhooks.md", "---\ntitle: MemHooks\n---\nHow we use it.\n")
+    assert [(found["path"], found["fix"]) for found in project.json("validate")] == [
+        ("both/memhooks.md", "move its content there"),
+        ("prose/memhooks.md", "rename it to `MEMHOOKS.md`"),
+    ]
+    (warning,) = project.json("explain", "prose/new.py")["warnings"]
+    assert warning.startswith("prose/memhooks.md:1: this file is not read")
