@@ -45,7 +45,12 @@ def recent(repo: Repo, settings: Settings) -> list[str]:
 
 
 def _mode(repo: Repo, settings: Settings, path: str) -> str | None:
-    return settings.anchors or route_for(repo, path).anchor_mode
+    if settings.anchors:
+        return settings.anchors
+    route = route_for(repo, path, sensitivities=settings.sensitivities)
+    if route.withheld:  # such a file can only restrict, and is never written to
+        return "off" if route_for(repo, path).anchor_mode == "off" else "local"
+    return route.anchor_mode
 
 
 def _stored(repo: Repo) -> list[str]:

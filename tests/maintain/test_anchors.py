@@ -226,3 +226,11 @@ def test_prune_spares_a_sparse_checkout_and_goes_on_past_a_broken_file(project):
     project.git("sparse-checkout", "set", "auth")
     assert "MEMHOOKS.md:" in project.run("prune", status=1).stderr
     assert anchors(project, "auth/MEMHOOKS.md") == ["away/a.py"]
+
+
+@pytest.mark.parametrize("command", ["hook claude", "event"])
+def test_a_withheld_file_cannot_ask_for_anchors(project, command):
+    project.commit("Start", {"MEMHOOKS.md": "---\nsensitivity: private\nanchors: file\n---\n"})
+    write_config('[defaults]\nsensitivities = ["public"]\n')
+    edit(project, "a.py", command)
+    assert project.git("status", "--porcelain") == "?? a.py"
