@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 
 from memhooks.core import state
@@ -20,6 +21,8 @@ SPELLINGS = (HOOK_FILE, "memhooks.md", "MemHooks.md", "Memhooks.md", "MEMHOOKS.M
 # Part of the cache's path. Raise it when the same bytes come to give another summary.
 SUMMARY_VERSION = 1
 _MAX_WARNINGS = 5
+# Why a file cannot be read until it changes. Any other error may pass, so it is never cached. 0 is ours.
+_LASTING_ERRORS = (0, errno.ENOENT, errno.ELOOP, errno.ENOTDIR)
 
 
 def hook_file_in(repo: Repo, folder: str) -> str | None:
@@ -36,17 +39,23 @@ def summary(repo: Repo, source: str) -> dict[str, Any]:
     path = repo.absolute(source)
     if os.path.islink(path) and repo.relative(path) is None:
         return summarise(read(repo, source))
-    return state.cached(repo.state("hookfiles", str(SUMMARY_VERSION)), path, lambda: summarise(read(repo, source)))
+    cache = repo.state("hookfiles", str(SUMMARY_VERSION))
+    try:
+        return state.cached(cache, path, lambda: summarise(read(repo, source, lasting_only=True)))
+    except OSError:
+        return summarise(read(repo, source))
 
 
-def read(repo: Repo, source: str) -> HookFile:
-    """Parse a file afresh. One that cannot be opened comes back broken."""
+def read(repo: Repo, source: str, *, lasting_only: bool = False) -> HookFile:
+    """Parse a file afresh. One that cannot be opened comes back broken; with `lasting_only`, a passing error raises."""
     from memhooks.routing.parse import parse, unreadable
     from memhooks.routing.problems import Problem
 
     try:
         file = parse(content(repo, source), source)
     except OSError as error:
+        if lasting_only and error.errno not in _LASTING_ERRORS:
+            raise
         return unreadable(source, Problem("error", 1, "unreadable", error.strerror or "", "make it a readable file"))
     if (name := source.rpartition("/")[2]) != HOOK_FILE:
         cause = f"the file is named `{name}`"

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -149,8 +150,9 @@ def test_no_secret_reaches_a_route_or_the_cache(project):
     settle()
     found = route(project)
     assert found.cues[0].text == "Why [redacted]?" and found.backends == {"m": {"api_key": "[redacted]"}}
-    (entry,) = (path.read_bytes() for path in project.root.glob(".git/memhooks/hookfiles/**/*") if path.is_file())
-    assert b"ghp_" not in entry and b"hunter2" not in entry and "\x1b" not in found.guidance[0].text
+    cache = b"".join(path.read_bytes() for path in project.root.glob(".git/memhooks/hookfiles/**/*") if path.is_file())
+    assert b"[redacted]" in cache and b"ghp_" not in cache and b"hunter2" not in cache
+    assert "\x1b" not in found.guidance[0].text
 
 
 def test_a_flood_of_problems_is_cut_short(project):
@@ -222,3 +224,15 @@ def test_hook_files(tmp_path, with_git):
     assert hook_files(repo) == kept
     assert hook_files(repo, "a") == kept[1:3]
     assert [is_ignored(repo, name) for name in ("build/x/y.py", "a/build/y.py", "build")] == [True, False, False]
+
+
+def test_a_passing_read_error_is_not_cached(project, monkeypatch):
+    def fail(repo, source):
+        raise OSError(errno.EIO, "Input/output error")
+
+    project.write("MEMHOOKS.md", HOOK)
+    settle()
+    with monkeypatch.context() as faulty:
+        faulty.setattr(loading, "content", fail)
+        assert "Input/output error" in route(project).warnings[0]
+    assert route(project).cues[0].text == "Why twice?"
