@@ -13,9 +13,9 @@ from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import credential_spans, printable, strip_private
 from memhooks.core.repo import HOOK_FILE, Repo
 from memhooks.maintain import entries, rewriting
+from memhooks.maintain.amending import amend
 from memhooks.maintain.document import Document
 from memhooks.maintain.entries import CUES
-from memhooks.routing import keys, quoting
 from memhooks.routing.chain import chain
 from memhooks.routing.loading import summary
 from memhooks.routing.merge import deep_merge, identity
@@ -124,11 +124,7 @@ def _with_cue(document: Document, cue: dict[str, Any]) -> Document:
         return entries.add(document, CUES, cue if len(cue) > 1 else cue["query"], position)
     old = same[-1] if isinstance(same[-1], dict) else {"query": same[-1]}
     new = _combined(old, cue | {"query": old["query"]})
-    if new == old:
-        return document
-    _refuse_to_lose_remarks(document, old["query"])
-    position = cues.index(same[-1]) + 1
-    return entries.remove(entries.add(document, CUES, new, position), CUES, same[-1])
+    return document if new == old else amend(document, same[-1], new)
 
 
 def _combined(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -139,15 +135,6 @@ def _combined(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     if "when" in old and "when" in new:
         combined["when"] = _combined(old["when"], new["when"])
     return combined
-
-
-def _refuse_to_lose_remarks(document: Document, text: str) -> None:
-    for item, span in entries.written(document, CUES, text):
-        lines = [document.clean[index].strip() for index in span]
-        has_comment = any(quoting.without_comment(line, "query") != line for line in lines)
-        if has_comment or not all(keys.meant(name.text or "", Query) for name, _ in item.pairs or []):
-            cause = "this cue is there already, with a comment or a key of its own"
-            raise MemHooksError(f"{document.source}:{item.line}: {cause}; add the settings by hand")
 
 
 def _hint(repo: Repo, path: str, question: str) -> str:

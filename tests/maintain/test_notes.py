@@ -66,7 +66,25 @@ def test_the_same_question_gains_settings_and_is_never_there_twice(project):
     ]
 
 
-@pytest.mark.parametrize("entry", ["- Why retry?  # see the outage", "- query: Why retry?\n  x-owner: payments"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- Why retry?  # the outage", '- query: "Why retry?"  # the outage\n  tags: ["t"]'),
+        ("  - query: Why retry?\n    x-owner: pay", '  - query: Why retry?\n    x-owner: pay\n    tags: ["t"]'),
+        ("- tags:  # few\n  - s\n  query: Why retry? # old", '- tags: ["s", "t"]  # few\n  query: Why retry? # old'),
+        ("- {query: Why retry?, priority: 1}", '- query: "Why retry?"\n  priority: 1.0\n  tags: ["t"]'),
+    ],
+)
+def test_settings_are_spliced_into_a_cue(project, before, after):
+    frame = "---\nrecall_queries:\n{}\n# next\ntags: a\n---\n"
+    path = project.write("MEMHOOKS.md", frame.format(before))
+    project.run("note", "Why retry?", "--tag", "t")
+    assert path.read_text() == frame.format(after)
+
+
+@pytest.mark.parametrize(
+    "entry", ["- {query: Why retry?, tags: [s], x-owner: pay}", "- query: Why retry?\n  tags:\n  - s  # the outage"]
+)
 def test_settings_never_cost_a_cue_its_comment_or_foreign_keys(project, entry):
     project.commit("Ask", {"MEMHOOKS.md": f"---\nrecall_queries:\n{entry}\n---\n"})
     assert "MEMHOOKS.md:3: " in project.run("note", "Why retry?", "--tag", "t", status=1).stderr
