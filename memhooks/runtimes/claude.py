@@ -65,7 +65,7 @@ def read(payload: Payload) -> Event | None:
         role=text_at(payload, "agent_type"),
         prompt=prompt,
         targets=targets.merged([*touched, *paths_in(prompt, cwd)]),
-        failed=name == "PostToolUseFailure",
+        failed=name == "PostToolUseFailure" or object_at(payload, "tool_response").get("success") is False,
         can_inject=moment not in ("before_compaction", "stop"),
         closing_message=text_at(payload, "last_assistant_message"),
     )

@@ -53,7 +53,7 @@ def read(payload: Payload) -> Event | None:
         role=role,
         prompt=prompt,
         targets=touched,
-        failed=is_refused or "\nExit Code: " in text_at(object_at(payload, "tool_response"), "llmContent")[-200:],
+        failed=is_refused or _has_bad_exit(text_at(object_at(payload, "tool_response"), "llmContent")),
         # Text given at the start makes a resume lose the first message, and text after a tool's error is dropped.
         can_inject=moment not in ("start", "stop") and not is_refused,
         closing_message=text_at(payload, "prompt_response"),
@@ -68,6 +68,11 @@ def reply(event: Event, text: str) -> str:
     # A subagent has no start event, so its pack rides on its task. These replace the call's arguments.
     arguments = {"agent_name": event.role, "prompt": f"{event.prompt}\n\n{text}"}
     return fastjson.dumps({"hookSpecificOutput": {"hookEventName": event.name, "tool_input": arguments}})
+
+
+def _has_bad_exit(output: str) -> bool:
+    _, has_status, status = output[-200:].rpartition("\nExit Code: ")
+    return bool(has_status) and not status.startswith("0")
 
 
 def _is_plain_delegation(payload: Payload) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from memhooks.core import fastjson
 from memhooks.core.event import Event
+from memhooks.core.words import terms
 from memhooks.runtimes import carry, targets
 from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import cwd_of, number_at, object_at, objects_at, parse_object, text_at
@@ -43,7 +44,7 @@ def read(payload: Payload) -> Event | None:
         moment = "subagent"
     elif context and carry.is_news(f"summary {conversation}", _summary(extra)):
         moment = "after_compaction"
-    result = parse_object(text_at(extra, "result")) or {}
+    result = parse_object(text_at(extra, "result")) or object_at(extra, "result")
     touched = targets.merged(_tool_targets(payload, result, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
         return None
@@ -94,7 +95,7 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
                 carry.put(key, (call, cwd, walk.cwd))
             return walk.targets
         case str(name) if os.path.isfile(targets.resolve(path, cwd) or ""):  # from a plugin or an MCP server
-            return targets.touched(path, cwd, "edit" if _EDITING_VERBS.intersection(name.split("_")) else "read")
+            return targets.touched(path, cwd, "edit" if _EDITING_VERBS.intersection(terms(name)) else "read")
     return []
 
 

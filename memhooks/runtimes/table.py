@@ -18,7 +18,7 @@ def runtime_named(name: str) -> Runtime | None:
 
 
 def runtime_of(payload: Payload) -> Runtime | None:
-    """The runtime that wrote a payload, told by how it spells its events."""
+    """The runtime that wrote a tool's payload, told by how it spells its events."""
     name = payload.get("hook_event_name")
     if not isinstance(name, str) or not name:
         return None
@@ -26,7 +26,7 @@ def runtime_of(payload: Payload) -> Runtime | None:
         return runtime_named("opencode")
     if name.islower():
         return runtime_named("hermes")
-    if name.startswith(("Before", "After", "PreCompress")) or "timestamp" in payload:
+    if name.startswith(("Before", "After", "PreCompress")):
         return runtime_named("gemini")
     if "turn_id" in payload or payload.get("tool_name") == "apply_patch":
         return runtime_named("codex")

@@ -234,3 +234,23 @@ def test_a_withheld_file_cannot_ask_for_anchors(project, command):
     write_config('[defaults]\nsensitivities = ["public"]\n')
     edit(project, "a.py", command)
     assert project.git("status", "--porcelain") == "?? a.py"
+
+
+@pytest.mark.parametrize(
+    ("event", "tool", "more", "expected"),
+    [
+        ("post_tool_call", "editFile", {}, ["a.py"]),
+        ("post_tool_call", "Write", {}, ["a.py"]),
+        ("post_tool_call", "write_file", {"extra": {"result": {"error": "denied"}}}, []),
+        ("PostToolUse", "Edit", {"timestamp": "2025-03-14T12:00:00Z"}, ["a.py"]),
+        ("PostToolUse", "Edit", {"tool_response": {"success": False}}, []),
+        ("AfterTool", "run_shell_command", {"tool_response": {"llmContent": "Output: \nExit Code: 0"}}, ["a.py"]),
+        ("AfterTool", "run_shell_command", {"tool_response": {"llmContent": "Output: \nExit Code: 1"}}, []),
+    ],
+)
+def test_payloads_that_differ_a_little_from_the_captured_ones(project, event, tool, more, expected):
+    project.write("MEMHOOKS.md", PLAIN)
+    project.write("a.py", "text\n")
+    sent = json.loads(call(project, tool, event, file_path="a.py", command="touch a.py")) | more
+    project.run("event", stdin=json.dumps(sent))
+    assert anchors(project) == expected
