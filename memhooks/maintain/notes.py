@@ -46,6 +46,7 @@ def add_note(
     backends: Mapping[str, Any] | None = None,
 ) -> Noted:
     """Add a cue to the hook file nearest to a root-relative path. A cue that is there already gains the settings."""
+    roles = [role for listed in roles for role in listed.split(",")]  # as in MEMHOOKS_ROLE, so no role has a comma
     given = {"query": question, "priority": priority, "when": {"roles": roles} if roles else None}
     cue = _checked(given | {"entities": entities, "resources": resources, "tags": tags, "backends": backends or {}})
     source = _nearest(repo, path)

@@ -170,3 +170,9 @@ def test_the_script_offers_init_event_and_note(tmp_path, python):
     assert script(stdin=call(project, "Write", file_path="a.py")) == script("event", stdin="{") == 0
     assert (cues(project), anchors(project)) == (["Why?"], ["a.py"])
     assert script("note") == script("recall") == 2
+
+
+def test_commas_separate_roles_as_they_do_when_asking(project):
+    project.write("MEMHOOKS.md", "")
+    project.run("note", "Why retry?", "--role", "reviewer, tester")
+    assert project.json("explain", "--role", "tester")["effective_queries"][0]["roles"] == ["reviewer", "tester"]
