@@ -18,11 +18,13 @@ memhooks prune src/billing --dry-run"""
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", metavar="PATH", help="only the hook files that cover this path or lie in it")
+    parser.add_argument("--all", action="store_true", help="every hook file of the repository, as without PATH")
     parser.add_argument("--dry-run", action="store_true", help="list the dead anchors and change nothing")
 
 
 def run(args: argparse.Namespace) -> int:
     repo, path = _places.locate(args.path) if args.path else (find_repo(os.getcwd()), "")
+    path = "" if args.all else path
     verb = "would drop" if args.dry_run else "dropped"
     count, refusals = 0, []
     for source in dict.fromkeys([*chain(repo, path)[-1:], *hook_files(repo, path)]):

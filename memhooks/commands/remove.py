@@ -11,8 +11,10 @@ EXAMPLES = 'memhooks remove "Why are refunds never retried?" --path src/billing'
 
 def configure(parser: argparse.ArgumentParser) -> None:
     _places.add_cue_arguments(parser)
+    parser.add_argument("--dry-run", action="store_true", help="name the file and change nothing")
 
 
 def run(args: argparse.Namespace) -> int:
-    print(printable(f"Removed from {remove_note(*_places.read_cue_arguments(args))}."))
+    source = remove_note(*_places.read_cue_arguments(args), dry_run=args.dry_run)
+    print(printable(f"{'Would remove it' if args.dry_run else 'Removed'} from {source}."))
     return 0

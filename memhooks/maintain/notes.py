@@ -53,7 +53,7 @@ def add_note(
     return Noted(source, rewriting.rewrite(repo, source, lambda document: _with_cue(document, cue)))
 
 
-def remove_note(repo: Repo, path: str, question: str) -> str:
+def remove_note(repo: Repo, path: str, question: str, *, dry_run: bool = False) -> str:
     """Take a cue out of the hook file nearest to a root-relative path, and return that file's name."""
 
     def without_cue(document: Document) -> Document:
@@ -62,7 +62,12 @@ def remove_note(repo: Repo, path: str, question: str) -> str:
         return document
 
     source = _nearest(repo, path)
-    if not rewriting.rewrite(repo, source, without_cue):
+    if dry_run:
+        before = rewriting.read(repo, source)
+        has_cue = without_cue(before) != before
+    else:
+        has_cue = rewriting.rewrite(repo, source, without_cue)
+    if not has_cue:
         raise MemHooksError(f"{source} has no cue {quoted(question)}{_hint(repo, path, question)}")
     return source
 

@@ -254,3 +254,10 @@ def test_payloads_that_differ_a_little_from_the_captured_ones(project, event, to
     sent = json.loads(call(project, tool, event, file_path="a.py", command="touch a.py")) | more
     project.run("event", stdin=json.dumps(sent))
     assert anchors(project) == expected
+
+
+def test_prune_all_goes_beyond_its_path(project):
+    project.commit("Start", {"a/MEMHOOKS.md": PLAIN, "b/MEMHOOKS.md": PLAIN + block("b/gone.py")})
+    assert project.run("prune", "a").stdout == "No dead anchors.\n"
+    project.run("prune", "a", "--all")
+    assert anchors(project, "b/MEMHOOKS.md") == []

@@ -176,3 +176,10 @@ def test_commas_separate_roles_as_they_do_when_asking(project):
     project.write("MEMHOOKS.md", "")
     project.run("note", "Why retry?", "--role", "reviewer, tester")
     assert project.json("explain", "--role", "tester")["effective_queries"][0]["roles"] == ["reviewer", "tester"]
+
+
+def test_a_dry_run_of_remove_changes_nothing(project):
+    project.commit("Ask", {"MEMHOOKS.md": "---\nrecall_queries: [Why retry?]\n---\n"})
+    assert project.run("remove", "--query", "why retry", "--dry-run").stdout == "Would remove it from MEMHOOKS.md.\n"
+    project.run("remove", "Why wait?", "--dry-run", status=1)
+    assert project.git("status", "--porcelain") == ""
