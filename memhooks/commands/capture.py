@@ -11,8 +11,8 @@ from memhooks.core.config import load_settings
 from memhooks.core.config_file import set_for_project
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
+from memhooks.install.status import is_opted_in
 from memhooks.local.record_folders import journal_folders
-from memhooks.routing.tree import hook_files
 
 EXAMPLES = """\
 memhooks capture on
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     if settings.capture or os.path.isdir(folder):
         print(printable(f"Journals {'go to' if settings.capture else 'written so far stay in'} {folder}"))
     warnings = [*settings.warnings]
-    if settings.capture and not (hook_files(repo, "") if settings.enabled is None else settings.enabled):
+    if settings.capture and not is_opted_in(repo):
         warnings.append("hooks do not act in this repository yet; run `memhooks init`, or `memhooks init --local`")
     for warning in warnings:
         print(f"memhooks: {printable(warning)}", file=sys.stderr)

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         tags=args.tag,
         backends=args.backends,
     )
-    print(printable(f"Noted in {noted.source}." if noted.changed else f"{noted.source} has that cue already."))
+    print(printable(str(noted)))
     return 0
 
 

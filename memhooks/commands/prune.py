@@ -7,6 +7,7 @@ from memhooks.commands import _places
 from memhooks.core.errors import MemHooksError
 from memhooks.core.redact import scrub
 from memhooks.core.repo import find_repo
+from memhooks.core.words import unique
 from memhooks.maintain.pruning import prune
 from memhooks.routing.chain import chain
 from memhooks.routing.tree import hook_files
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     path = "" if args.all else path
     verb = "would drop" if args.dry_run else "dropped"
     count, refusals = 0, []
-    for source in dict.fromkeys([*chain(repo, path)[-1:], *hook_files(repo, path)]):
+    for source in unique([*chain(repo, path)[-1:], *hook_files(repo, path)]):
         try:
             for anchor in prune(repo, source, dry_run=args.dry_run):
                 count += 1

@@ -32,6 +32,9 @@ class Noted:
     source: str  # the hook file, root-relative
     changed: bool  # false if it said as much already
 
+    def __str__(self) -> str:
+        return f"Noted in {self.source}." if self.changed else f"{self.source} has that cue already."
+
 
 def add_note(
     repo: Repo,

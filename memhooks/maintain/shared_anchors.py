@@ -6,6 +6,7 @@ import os
 import time
 
 from memhooks.core.errors import MemHooksError
+from memhooks.core.words import unique
 from memhooks.maintain.eligibility import eligible
 from memhooks.routing.chain import chain
 from memhooks.routing.loading import summary
@@ -70,7 +71,7 @@ def _update_file(repo: Repo, source: str, dropped: Collection[str], offered: Seq
 def _chosen(repo: Repo, present: Iterable[str], dropped: Collection[str], offered: Sequence[str]) -> set[str]:
     """Below the cap every path gets in. At the cap it replaces the weakest, and only on a clear lead."""
     anchors = {path for path in present if path not in dropped}
-    newcomers = [path for path in dict.fromkeys(offered) if path not in anchors]
+    newcomers = [path for path in unique(offered) if path not in anchors]
     if not newcomers or len(anchors) + len(newcomers) <= _CAP:
         return anchors.union(newcomers)
     from memhooks.maintain.activity import scores
@@ -93,4 +94,4 @@ def _sources_around(repo: Repo, gone: dict[str, str | None]) -> list[str]:
             from memhooks.routing.tree import hook_files
 
             sources += hook_files(repo, folder)
-    return [*dict.fromkeys(sources)]
+    return unique(sources)

@@ -7,7 +7,6 @@ from memhooks.routing import framing
 
 _BINARY_SHARE = 0.05
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _COPIED_FENCE = re.compile(r"`{3,}(?:ya?ml|md|markdown)? *")
 _PRIVATE_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>")
 
@@ -37,7 +36,7 @@ def without_private_lines(lines: list[str]) -> list[str]:
 
 def _legible(line: str) -> str:
     """The line without terminal colours, and without characters that YAML refuses or takes for a line break."""
-    return re.sub("[\n\ufffe\uffff]", " ", printable(_COLOUR.sub("", line))).lstrip("\u200b")
+    return re.sub("[\n\ufffe\uffff]", " ", printable(line)).lstrip("\u200b")
 
 
 def _without_outer_fence(lines: list[str]) -> list[str]:

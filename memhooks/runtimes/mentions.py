@@ -7,6 +7,7 @@ import os
 from memhooks.core.event import Target
 from memhooks.core.redact import strip_private
 from memhooks.core.repo import find_repo
+from memhooks.core.words import unique
 from memhooks.runtimes import targets
 from memhooks.runtimes.payload import as_number
 
@@ -26,7 +27,7 @@ def paths_in(text: str, cwd: str) -> list[Target]:
     Prose is never a path: a name counts only if it exists, or is a file name in a directory that does.
     """
     candidates = _candidates(strip_private(text[:_MAX_CHARACTERS]))[:_MAX_CANDIDATES]
-    bases = list(dict.fromkeys([cwd, find_repo(cwd).root])) if candidates else []
+    bases = unique([cwd, find_repo(cwd).root]) if candidates else []
     found = []
     for candidate in candidates:
         typed, spans = _split_lines(candidate)
@@ -51,7 +52,7 @@ def _candidates(text: str) -> list[str]:
         word = word.replace("\0", " ").rstrip(".:!?")
         if "://" not in word and (word.startswith("@") or "/" in word or os.sep in word or "." in word):
             marked.append(word)
-    return list(dict.fromkeys(name.removeprefix("@") for name in marked if name))
+    return unique(name.removeprefix("@") for name in marked if name)
 
 
 def _between_prose(word: str) -> list[str]:

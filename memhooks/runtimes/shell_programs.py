@@ -99,7 +99,7 @@ class Call:
 
 
 def _is_glob(name: str) -> bool:
-    return any(wildcard in name for wildcard in "*?[{")
+    return any(wildcard in name for wildcard in targets.WILDCARDS)
 
 
 def _show(call: Call) -> list[Target]:

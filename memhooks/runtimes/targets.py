@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_TARGETS = 24
 MAX_SPANS = 20
+WILDCARDS = "*?[{"
 _MAX_PATH_LENGTH = 4096
 _MAX_FILE_BYTES = 2 << 20
 _WEAKEST_FIRST = ("search", "mention", "read", "edit", "delete")
@@ -71,7 +72,7 @@ def searched(folder: str, cwd: str, pattern: str = "") -> list[Target]:
 
 def glob_folder(pattern: str) -> str:
     """The directory that holds every match: `src/auth` for `src/auth/**/*.py`."""
-    for wildcard in "*?[{":
+    for wildcard in WILDCARDS:
         pattern = pattern.partition(wildcard)[0]
     return os.path.dirname(pattern)
 

@@ -89,7 +89,7 @@ class Tools:
         there."""
         repo = self._project()
         noted = add_note(repo, "".join(paths_within(repo, [path], self._root)), question)
-        return inline(f"Noted in {noted.source}." if noted.changed else f"{noted.source} has that cue already.", 400)
+        return inline(str(noted), 400)
 
     def remember(
         self,
