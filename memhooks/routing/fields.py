@@ -16,7 +16,7 @@ _KEYWORDS = ("schema", "inherits", "anchors", "memory_types", "connection_types"
 _FRACTIONS = ("priority", "salience")
 _OPTION_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})")
-_DECIMAL = re.compile(r"[-+]?(?:\d{1,18}\.\d*|\.\d+)(?:[eE][-+]?\d{1,2})?")
+_DECIMAL = re.compile(r"[-+]?(?:\d{1,18}\.\d*|\.\d+)(?:[eE][-+]?\d{1,2})?|[-+]?\d[eE][-+]\d{1,2}")
 
 
 class FieldReader:

@@ -183,3 +183,10 @@ def test_a_dry_run_of_remove_changes_nothing(project):
     assert project.run("remove", "--query", "why retry", "--dry-run").stdout == "Would remove it from MEMHOOKS.md.\n"
     project.run("remove", "Why wait?", "--dry-run", status=1)
     assert project.git("status", "--porcelain") == ""
+
+
+def test_a_small_number_in_a_backend_option_stays_a_number(project):
+    project.write("MEMHOOKS.md", "---\nbackends:\n  mem0: {threshold: 1e-3, run_id: 12e45}\n---\n")
+    project.run("note", "Why retry?", "--backends", '{"mem0": {"floor": 0.00001}}')
+    (cue,) = project.json("explain")["effective_queries"]
+    assert cue["backends"] == {"mem0": {"threshold": 0.001, "run_id": "12e45", "floor": 0.00001}}
