@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from memhooks.core.repo import HOOK_FILE, Repo
-from memhooks.routing.loading import SPELLINGS, hook_file_in, summary
+from memhooks.routing.loading import SPELLINGS, hook_file_in, read
 from memhooks.routing.problems import Problem
 
 
@@ -18,8 +18,8 @@ def strays(repo: Repo, folders: Iterable[str]) -> Iterator[tuple[str, Problem]]:
                 continue
             if in_use:
                 cause, fix = f"`{posixpath.basename(in_use)}` is read instead", "move its content there"
-            elif len(summary(repo, source)["warnings"]) > 1:  # keys such as `title`: a site's page about MemHooks
-                continue
+            elif any(problem.code == "unknown-key" for problem in read(repo, source).problems):
+                continue  # a site's page about MemHooks, with keys such as `title`
             else:
                 cause, fix = "its name is misspelt and it has no frontmatter of ours", f"rename it to `{HOOK_FILE}`"
             yield source, Problem("warning", 1, "file-name", f"this file is not read: {cause}", fix)

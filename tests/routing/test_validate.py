@@ -115,7 +115,7 @@ def test_the_pre_commit_definition_names_our_files_and_command(project):
 
 
 def test_a_misspelt_file_that_is_not_read_is_pointed_out(project):
-    project.write("prose/memhooks.md", "Never retry refunds.\n")
+    project.write("prose/memhooks.md", "Never retry refunds.\n\nrecall_queries: Why?\n")
     project.write("both/MEMHOOKS.md", "")
     project.write("both/memhooks.md", "---\nrecall_queries: [Why are refunds never retried?]\n---\n")
     project.write("site/memhooks.md", "---\ntitle: MemHooks\n---\nHow we use it.\n")
