@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
-from memhooks.recall.conversation import follow, ledger_for
+from memhooks.recall.conversation import earlier_targets, follow, ledger_for
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
 
@@ -12,24 +12,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from memhooks.core.config import Settings
     from memhooks.core.deadline import Deadline
-    from memhooks.core.event import Event
+    from memhooks.core.event import Event, Target
     from memhooks.core.repo import Repo
+    from memhooks.recall.ledger import Ledger
 
 
 def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> None:
     """Keep up with one moment of a conversation, and call `deliver` at most once with what the agent should see."""
-    scenes = [scene for scene in _scenes(event) if _is_opted_in(scene, event)]
+    here = find_repo(event.cwd)
+    settings = load_settings(here)
+    deadline.allow(settings.deadline)
+    ledger = ledger_for(here, event)
+    scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event)]
     if not scenes:
         return
     # One ledger follows the agent into submodules and neighbouring repositories: that of where it stands.
-    scene, home = scenes[0], scenes[-1].repo
-    deadline.allow(scene.settings.deadline)
+    home = scenes[-1].repo
     try:
-        ledger = ledger_for(home, event)
-        if event.moment != "tool":
-            scene.edited_lately = _recent_anchors(scene)
-        text, memories = follow(scene, event, ledger, deadline.for_recall(), deliver)
+        ledger = ledger if home is here else ledger_for(home, event)
+        text, memories = "", 0
+        for scene in scenes:
+            if event.moment != "tool":
+                scene.edited_lately = _recent_anchors(scene)
+            text, memories = follow(scene, event, ledger, deadline.for_recall(), deliver)
+            if text:
+                break
         if text or event.moment != "tool":
             _log(home, event, deadline, text, memories)
         has_edited = not event.failed and any(target.action in ("edit", "delete") for target in event.targets)
@@ -42,13 +51,18 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         raise
 
 
-def _scenes(event: Event) -> list[Scene]:
+def _scenes(event: Event, here: Repo, settings: Settings, ledger: Ledger) -> list[Scene]:
     """One scene for each repository in play: the targets' first, and the working directory's last."""
-    repos = {repo.root: repo for repo in (find_repo(target.path) for target in event.targets)}
-    home = find_repo(event.cwd)
-    away = [repo for root, repo in repos.items() if root != home.root and (repo.git_dir or not home.git_dir)]
+    places: dict[str, tuple[Repo, list[Target]]] = {here.root: (here, [])}
+    for target in (*event.targets, *earlier_targets(event, ledger)):
+        repo = find_repo(target.path)
+        repo = repo if repo.git_dir or not here.git_dir else here
+        places.setdefault(repo.root, (repo, []))[1].append(target)
     roles = active_roles(event.role)
-    return [Scene(repo, load_settings(repo), event.cwd, event.targets, roles) for repo in (*away, home)]
+    return [
+        Scene(repo, settings if repo is here else load_settings(repo), event.cwd, targets, roles)
+        for repo, targets in reversed(places.values())
+    ]
 
 
 def _is_opted_in(scene: Scene, event: Event) -> bool:

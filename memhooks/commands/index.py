@@ -14,6 +14,8 @@ from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
 from memhooks.core.words import unique
 from memhooks.local.refresh import refresh
+from memhooks.routing.chain import route_for
+from memhooks.routing.tree import hook_files
 
 EXAMPLES = "memhooks index"
 
@@ -32,20 +34,21 @@ def build_index(repo: Repo) -> None:
         result = refresh(repo, show)
     print(f"Indexed {result.commits:,} commits ({result.new_commits:,} new) and {result.records:,} Markdown records.")
     settings = load_settings(repo)
-    for line in settings.warnings + (_embed(repo, settings) if settings.values.get("embeddings") else []):
+    # Reading the hook files now caches them, so that no hook waits for the libraries that parse them.
+    routes = [route_for(repo, source, sensitivities=settings.sensitivities) for source in hook_files(repo)]
+    warnings = settings.warnings + [warning for route in routes for warning in route.warnings]
+    if settings.values.get("embeddings"):
+        warnings += _embed(repo, settings, unique(cue.text for route in routes for cue in route.cues))
+    for line in unique(warnings):
         print(f"memhooks: {printable(line)}", file=sys.stderr)
 
 
-def _embed(repo: Repo, settings: Settings) -> list[str]:
+def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:
     """Returns the warnings. The cues are embedded too, so that no hook loads the model for one."""
     from memhooks.local.meaning.building import build
     from memhooks.local.meaning.choice import Choice, UnavailableError, warning
-    from memhooks.routing.chain import route_for
-    from memhooks.routing.tree import hook_files
 
     choice = Choice(repo, settings)
-    routes = (route_for(repo, source, sensitivities=settings.sensitivities) for source in hook_files(repo))
-    cues = unique(cue.text for route in routes for cue in route.cues)
     try:
         with _progress_bar("Embedding", "memories") as show:
             total, new = build(choice, may_download=True, cues=cues, progress=show)

@@ -2,16 +2,13 @@
 
 import argparse
 import os
-import sys
 
 from memhooks.commands.index import build_index
 from memhooks.core.config import config_path, load_settings
 from memhooks.core.errors import MemHooksError
-from memhooks.core.redact import printable
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.maintain import merge_setup
-from memhooks.on_demand import scene_for
 
 EXAMPLES = """\
 memhooks init
@@ -43,9 +40,6 @@ def run(args: argparse.Namespace) -> int:
         _write_hook_file(repo, args.anchors)
     merge_setup.set_up(repo)
     build_index(repo)
-    # Reading the route now caches it, and compiles the libraries that the first hook would otherwise wait for.
-    for warning in scene_for("", [], repo.root).warnings():
-        print(f"memhooks: {printable(warning)}", file=sys.stderr)
     _suggest_next_step(repo)
     return 0
 

@@ -8,8 +8,9 @@ from contextlib import closing
 from sqlite3 import Connection
 
 from memhooks.core import git, state
+from memhooks.core.locks import Lock, LockBusyError
 from memhooks.core.repo import Repo
-from memhooks.local import database, history, reachability
+from memhooks.local import database, history, jobs, reachability
 from memhooks.local.messages import Message, fingerprint, read_message
 
 Progress = Callable[[int, int], None]
@@ -36,22 +37,40 @@ def update(repo: Repo, head: str, progress: Progress | None = None) -> int:
     return _update(repo, head, progress)
 
 
+def catch_up(repo: Repo, head: str, most: int, seconds: float) -> bool:
+    """Index at once if no more than `most` commits are missing, as after a commit or a small pull."""
+    try:
+        with Lock(jobs.lock_path(repo, "index"), seconds), closing(_open(repo)) as db:
+            known = reachability.from_known_head(repo, db, head, seconds)
+            missing = known[1] if known else git.text(repo, "rev-list", f"--max-count={most + 1}", head, "--").split()
+            if len(missing) > most:
+                return False
+            _add_missing(repo, db, head, None)
+    except LockBusyError:
+        return False
+    return True
+
+
 def _update(repo: Repo, head: str, progress: Progress | None) -> int:
     with closing(_open(repo)) as db:
-        if history.stored_reach(db, head) is not None:
-            return 0
-        reach, missing = reachability.from_known_head(repo, db, head) or reachability.from_scratch(repo, db, head)
-        writer = _Writer(db, set(history.shallow_boundary(repo).split()))
-        done = 0
-        for log in _logs(repo, missing):
-            done += writer.add(log)
-            if progress:
-                progress(done, len(missing))
-        if done >= _BATCH:
-            with db:  # one segment in place of many, which every word look-up would visit
-                db.execute("INSERT INTO words(words) VALUES ('optimize')")
-        reachability.store(db, head, reach + b"\1" * done)
-        return done
+        return _add_missing(repo, db, head, progress)
+
+
+def _add_missing(repo: Repo, db: Connection, head: str, progress: Progress | None) -> int:
+    if history.stored_reach(db, head) is not None:
+        return 0
+    reach, missing = reachability.from_known_head(repo, db, head) or reachability.from_scratch(repo, db, head)
+    writer = _Writer(db, set(history.shallow_boundary(repo).split()))
+    done = 0
+    for log in _logs(repo, missing):
+        done += writer.add(log)
+        if progress:
+            progress(done, len(missing))
+    if done >= _BATCH:
+        with db:  # one segment in place of many, which every word look-up would visit
+            db.execute("INSERT INTO words(words) VALUES ('optimize')")
+    reachability.store(db, head, reach + b"\1" * done)
+    return done
 
 
 def _open(repo: Repo) -> Connection:

@@ -10,7 +10,7 @@ from memhooks.local import traits
 
 _MAX_CHARS = 16_000
 _SHORT_CHARS = 200
-_MIN_TELLING_WORDS = 3
+_MIN_TELLING_WORDS = 2
 _FILLER = frozenset(
     """add added adding adds address addressed adjust again amend another attempt better bit branch bug bugfix bugs
     bump change changed changes checkpoint chore ci clean cleanup cleanups code comment comments commit commits feat
@@ -28,12 +28,13 @@ _BOILERPLATE = re.compile(
 )
 _FILE_NAME = re.compile(r"(?<!\S)[\w./-]*\w\.[a-z]{1,4}(?![\w:(])", re.ASCII)
 _HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
-_REVERTS = re.compile(r"\b[Rr]everts?(?: commit)?:?\s+([0-9a-f]{7,64})\b")
-_PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially|s? of)\b")
+_REVERTS = re.compile(r"(?im)(?:^\W*|\bthis |^[\w/-]+: )reverts?(?: commit)?:?\s+([0-9a-f]{7,64})\b")
+_PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially)\s+revert|\breverts?\s+(?:\w+\s+)?parts?\s+of\b")
 _REVERTED_SUBJECT = re.compile(r'(?i)revert:? "(.+)"')
 _COMPOUND = re.compile(r"\b[A-Za-z0-9]*?(?:_|[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z])\w*", re.ASCII)
 _COSMETIC = re.compile(
-    r"\b(?:typos?|spelling|white ?space|(?:re)?indent\w*|reformat\w*|formatting|clang-format|(?:code|coding) ?style|style|cosmetics?"
+    r"\b(?:typos?|spelling|white ?space|(?:re)?indent\w*|reformat\w*|formatting|clang-format"
+    r"|(?:code|coding) ?style|style|cosmetics?"
     r"|lint\w*|clippy|prettier|\w+fmt|copyright|tidy\w*|nits?|comments?)\b"
 )
 _REASONS = ("because", "since ", "otherwise", "so that", "to avoid", "to prevent", "instead", "caused", "due to", "why")

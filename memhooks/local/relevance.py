@@ -52,6 +52,12 @@ def bears_on(query: Query, mass: float, matched: Sequence[str], *, is_backed: bo
     return len(matched) >= 2 and is_striking and (share >= 0.65 or (mass >= 2.5 and share >= 0.35))
 
 
+def proper_names(text: str) -> set[str]:
+    """Words that are capitalised in mid-sentence, as "Redis" is."""
+    sentences = text.replace("?", ".").replace("!", ".").replace("\n", ".").split(".")
+    return {name.casefold() for sentence in sentences for name in words.names(sentence)[1:] if name[0].isupper()}
+
+
 def identifiers(text: str) -> set[str]:
     """The terms that only code would hold: `read_timeout` and `readTimeout` as `readtimeout`, and `sha256`."""
     found = set()

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
 # These bound a hook's word search, so that it takes as long in a huge history as in a large one.
 _HOOK_COMMITS = 40_000
 _HOOK_ROWS_PER_TERM = 1500
+_HOOK_COMMITS_READ = 100
 _HOOK_RECORDS_READ = 100
 _HOOK_WAIT_SECONDS = 0.3
 
 
 class Sources:
-    """`delay` says what is not indexed yet. A patient caller waits for the indexer; a hook only starts it."""
+    """`delay` says what is not indexed yet. A patient caller waits for it; a hook reads a few changes itself."""
 
     def __init__(self, repo: Repo, *, patient: bool) -> None:
         self.repo = repo
@@ -68,9 +69,15 @@ class Sources:
         if not self.head:
             return None
         history = open_history(self.repo, self.head, _HOOK_WAIT_SECONDS)
-        if not (history and history.is_current):
+        if history and history.is_current:
+            return history
+        from memhooks.local import indexer
+
+        if indexer.catch_up(self.repo, self.head, _HOOK_COMMITS_READ, _HOOK_WAIT_SECONDS):
+            history = open_history(self.repo, self.head, _HOOK_WAIT_SECONDS)
+        else:
             self.delay = "the local index is still being built"
-            jobs.start(self.repo, "index")
+        jobs.start(self.repo, "index")  # even so, since new commits may bring new record folders
         return history
 
     def _commit_words(self, history: History) -> WordIndex:

@@ -32,6 +32,7 @@ _HOOK_MARGIN = 2.6
 _EVEN_ODDS = 2.0
 _RARE_NAME = 0.7
 _FEW_COMMITS = 20
+_YOUNG_HISTORY = 1000
 # The signals that tie a commit to this task rather than to any task in its file, and how strong each must be.
 _TIES = {
     "words": 0.5,
@@ -51,6 +52,7 @@ class TaskSearch:
         self._index = index
         self._request = request
         self._paths = dict([*request.paths.items()][:_MAX_PATHS])
+        self._on_disk = {path: sources.repo.absolute(path) for path in self._paths}
         self._query = sources.query(words.terms(request.query))
         self.evidence = self._gather()
 
@@ -81,6 +83,7 @@ class TaskSearch:
     def _gather(self) -> Evidence:
         history, request = self._history, self._request
         evidence = Evidence(history, len(self._paths))
+        self._follow_staged_renames()
         touching = {path: history.touching(path, FILE_COMMITS) for path in self._paths}
         blames = self._blames(touching)
         line_names: list[str] = []
@@ -91,7 +94,7 @@ class TaskSearch:
                 commits = sorted({*commits, *earlier}, reverse=True)[:FILE_COMMITS]
             evidence.add_file_history(path, commits)
             # A directory's history is too wide to be relevant as such, unless somebody asks for it.
-            if not (request.unasked and os.path.isdir(self._sources.repo.absolute(path))):
+            if not (request.unasked and os.path.isdir(self._on_disk[path])):
                 evidence.placed.update(commits)
             for sibling in history.siblings(path):
                 if sibling not in touching:
@@ -106,12 +109,24 @@ class TaskSearch:
         evidence.add_commits_own()
         return evidence
 
+    def _follow_staged_renames(self) -> None:
+        """A file that was moved since HEAD has its history under its old name."""
+        new = [
+            path for path, file in self._on_disk.items() if not self._history.touching(path, 1) and os.path.isfile(file)
+        ]
+        if new:
+            from memhooks.local.renames import staged_renames
+
+            for path, earlier in staged_renames(self._sources.repo).items():
+                if path in new:
+                    self._paths[earlier], self._on_disk[earlier] = self._paths.pop(path), self._on_disk.pop(path)
+
     def _blames(self, touching: dict[str, list[int]]) -> dict[str, Blame]:
         sources, history = self._sources, self._history
         versions = {
             path: history.version_of(commits) if history.is_current else sources.head
             for path, commits in touching.items()
-            if commits and not os.path.isdir(sources.repo.absolute(path))
+            if commits and not os.path.isdir(self._on_disk[path])
         }
         blames = blames_of(sources.repo, sources.head, versions, None if sources.patient else self._request.timeout)
         self.is_complete = len(blames) == len(versions)
@@ -124,7 +139,7 @@ class TaskSearch:
         evidence.add_code_words(path, owners, blame.text, self._query)
         if not (asked := self._paths[path]):
             return []
-        spans, lines = blame.locate(self._sources.repo.absolute(path), asked), blame.text.split(b"\n")
+        spans, lines = blame.locate(self._on_disk[path], asked), blame.text.split(b"\n")
         evidence.add_lines(_label(path, asked), owners, spans)
         code = (b" ".join(lines[slice(*core_of(*span))][:_LINES_NAMED]).decode(errors="replace") for span in spans)
         return [name for text in code for name in sorted(relevance.identifiers(text[:2000]))]
@@ -145,10 +160,13 @@ class TaskSearch:
         if not request.unasked:
             is_sibling = commit in signals.get("latest in sibling", ())
             is_likely = bool(matched and (self._paths or is_anchored)) and (mass >= 0.5 or is_sibling)
+            is_named = is_named and bool(matched or self._paths or not request.query)
             return is_named or is_likely or relevance.answers(self._query, mass, len(matched))
         in_title = signals["words in subject"].get(commit, 0) * self._query.mass
         # Some file of any large commit shares a word with any prompt, so paths back only a match in the subject.
         backing = relevance.identifiers(request.query).union(words.terms(" ".join(memory.paths)) if in_title else ())
+        if in_title or self._history.size < _YOUNG_HISTORY:
+            backing |= relevance.proper_names(request.query)
         is_backed = is_anchored or is_named or not backing.isdisjoint(matched)
         return relevance.bears_on(self._query, mass, matched, is_backed=is_backed, in_title=in_title)
 

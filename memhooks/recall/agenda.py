@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from memhooks.core.event import Target
 from memhooks.core.words import unique
 from memhooks.recall import briefing, prompts, questions
 from memhooks.recall.quoting import BYTES_PER_TOKEN
-from memhooks.recall.scene import MAX_ANCHORS, Scene
+from memhooks.recall.scene import MAX_ANCHORS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memhooks.core.event import Event, Span
     from memhooks.recall.ledger import Ledger
     from memhooks.recall.questions import Question
+    from memhooks.recall.scene import Scene
 
-# A due entry with no path stands for a start that could not inject.
+# A due entry with no path stands for a start that could not inject, or came before the index was ready.
 START_IS_DUE = ("",)
 
 # Reads stop at this share of the conversation's cap, so that prompts and edits are still served late in the day.
 _SHARE_FOR_READS = 0.7
 _SMALLEST_REPLY = 600
-_FILES_AFTER_COMPACTION = 8
-# How far down a ranking a moment looks. Deeper than a pack, since the best may have been given already.
-_DEPTH_OF_READ, _DEPTH_OF_EDIT, _DEPTH_OF_PROMPT = 5, 8, 10
+_FILES_IN_MIND = 8
+# How far down a ranking a moment looks. An edit looks past its pack, since the read before it took the best.
+_DEPTH_OF_READ, _DEPTH_OF_EDIT, _DEPTH_OF_PROMPT = 3, 8, 10
 
 
 class Agenda:
     """The requests, statements and warnings that are still open, with the keys that stand for them."""
 
     def __init__(self, scene: Scene, event: Event, ledger: Ledger) -> None:
-        self.scene = scene = _with_earlier_targets(scene, event, ledger)
+        self.scene = scene
         self.prompt = ledger.prompts[-1] if ledger.prompts else ""
         self.lines: dict[str, list[Span]] = {}
         is_read = event.moment == "tool" and all(target.action != "edit" for target in event.targets)
@@ -80,26 +80,16 @@ class Agenda:
         if not paths and event.prompt and prompts.is_small_talk(prompt):
             return []
         anchors = scene.anchors()
-        if not prompts.has_subject(prompt):
-            # "Carry on" recalls the work in hand, unless this conversation has been over it already.
-            known = {*ledger.anchors, *map(scene.repo.relative, ledger.files)}
-            prompt, anchors = (self.prompt if paths else ""), [anchor for anchor in anchors if anchor not in known]
+        in_mind = [path for path in map(scene.repo.relative, [*ledger.files][-_FILES_IN_MIND:]) if path]
+        unseen = [a for a in anchors if a not in ledger.anchors and scene.repo.absolute(a) not in ledger.files]
         ledger.anchors[:] = unique([*anchors, *ledger.anchors])[: 4 * MAX_ANCHORS]
-        task = questions.about_task(scene, prompt, paths, anchors, _DEPTH_OF_PROMPT)
-        for anchor in anchors:
-            scene.add_route(anchor)
-        return task
-
-
-def _with_earlier_targets(scene: Scene, event: Event, ledger: Ledger) -> Scene:
-    """The scene, joined by what was touched while nothing could be injected, or before a compaction."""
-    if event.moment == "after_compaction":
-        earlier = [Target(path) for path in [*ledger.files][-_FILES_AFTER_COMPACTION:]]
-    else:
-        earlier = [Target(*entry) for entry in ledger.due if entry != START_IS_DUE]
-    if not earlier:
-        return scene
-    wider = Scene(scene.repo, scene.settings, event.cwd, [*event.targets, *earlier], scene.roles)
-    wider.routes = scene.routes | wider.routes
-    wider.edited_lately = scene.edited_lately
-    return wider
+        has_subject = prompts.has_subject(prompt)
+        # What the hook files of the work in hand exclude holds for the prompt too.
+        for path in [*anchors, *in_mind] if has_subject else unseen:
+            scene.add_route(path)
+        asked = []
+        if paths or has_subject:
+            asked += questions.about_task(scene, self.prompt, paths, anchors, _DEPTH_OF_PROMPT)
+        if prompts.carries_on(prompt):  # recalls the work in hand, unless this conversation has been over it
+            asked += questions.about_task(scene, "", {}, unseen, _DEPTH_OF_PROMPT)
+        return asked

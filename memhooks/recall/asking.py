@@ -38,9 +38,11 @@ def plan(scene: Scene, prompt: str) -> list[Question]:
     prompt = prompts.cleaned(prompt)
     anchors = [] if scene.paths else scene.anchors()
     paths = {path: spans for path, spans in scene.paths.items() if path}
-    task = questions.about_task(scene, prompt, paths, anchors, pack.MAX_MEMORIES)
     for anchor in anchors:
         scene.add_route(anchor)
+    task = questions.about_task(scene, prompt, paths, anchors, pack.MAX_MEMORIES)
+    if prompt and prompts.carries_on(prompt):
+        task += questions.about_task(scene, "", {}, anchors, pack.MAX_MEMORIES)
     return task + questions.from_routes(scene, prompt)
 
 

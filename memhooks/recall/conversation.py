@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from memhooks.core.event import Target
 from memhooks.recall import prompts
 from memhooks.recall.agenda import START_IS_DUE, Agenda
 from memhooks.recall.ledger import Ledger
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from memhooks.recall.scene import Scene
 
 _MAX_DUE = 20
+_FILES_AFTER_COMPACTION = 8
 _CLAIM_MARGIN_SECONDS = 1
 
 
@@ -34,7 +36,9 @@ def follow(
         if not event.can_inject:
             return "", 0
         agenda = Agenda(scene, event, ledger)
-        ledger.due.clear()
+        ledger.due[:] = [
+            due for due in ledger.due if due != START_IS_DUE and scene.repo.relative(due[0]) not in scene.paths
+        ]
         ledger.claim(agenda.keys(), deadline - time.monotonic() + _CLAIM_MARGIN_SECONDS)
     if not agenda.keys() and event.moment != "after_compaction":
         return "", 0
@@ -49,6 +53,13 @@ def ledger_for(repo: Repo, event: Event) -> Ledger:
     if event.moment == "subagent" and event.agent and not event.prompt:
         ledger.prompts.extend(Ledger(repo, event, agent="").prompts[-1:])
     return ledger
+
+
+def earlier_targets(event: Event, ledger: Ledger) -> list[Target]:
+    """What was touched before a compaction, or while nothing could be injected."""
+    if event.moment == "after_compaction":
+        return [Target(path) for path in [*ledger.files][-_FILES_AFTER_COMPACTION:]]
+    return [Target(*due) for due in ledger.due if due != START_IS_DUE and event.can_inject]
 
 
 def _adds_to(ledger: Ledger, scene: Scene, event: Event) -> bool:
@@ -66,7 +77,8 @@ def _note(ledger: Ledger, scene: Scene, event: Event) -> None:
     for path, edited in _touched(scene, event):
         ledger.note_file(path, edited=edited)
     if not event.can_inject:
-        due = [START_IS_DUE] if event.moment == "start" else [(t.path, t.spans, t.action) for t in event.targets]
+        own = [target for target in event.targets if scene.repo.relative(target.path) in scene.paths]
+        due = [START_IS_DUE] if event.moment == "start" else [(t.path, t.spans, t.action) for t in own]
         ledger.due[:] = [*(entry for entry in ledger.due if entry not in due), *due][-_MAX_DUE:]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memhooks.core import state
 from memhooks.core.config import LOCAL
 from memhooks.core.words import unique, words
+from memhooks.recall.quoting import without_sign_offs
 from memhooks.routing.exclude import excluded_by
 
 TYPE_CHECKING = False
@@ -24,7 +25,9 @@ class Find:
 
     def __init__(self, memory: Memory, weight: float = 0.0) -> None:
         self.memory = memory
-        self.key = state.digest(" ".join(words(memory.text)) + memory.status)  # equal for equal texts
+        self.key = state.digest(
+            " ".join(words(without_sign_offs(memory.text))) + memory.status
+        )  # equal for equal texts
         self.weight = weight
         self.is_brief = False  # found only for being recent
         self.leads = False  # the best answer to a cue, or a named page

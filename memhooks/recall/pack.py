@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memhooks.core.config import LOCAL
-from memhooks.recall.quoting import CUT, cut, inline, quote, share_out, size
+from memhooks.recall.quoting import CUT, cut, inline, quote, share_out, size, without_sign_offs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ MAX_BYTES = 8000
 _LONGEST_MEMORY = 2400
 _SHORTEST_MEMORY = 120
 _BRIEF_MEMORY = 280
-_SIGN_OFFS = ("-by:", "-id:", "-url:")
 
 
 class Pack:
@@ -92,13 +91,5 @@ def compose(
 
 
 def _quoted(memory: Memory) -> str:
-    """The text without the sign-offs that end a commit message: they cost tokens and say nothing."""
-    lines = memory.text.rstrip().split("\n")
-    length = len(lines)
-    while memory.type == "commit" and len(lines) > 1 and _is_sign_off(lines[-1]):
-        lines.pop()
-    return quote("\n".join(lines)) + (CUT if len(lines) < length else "")
-
-
-def _is_sign_off(line: str) -> bool:
-    return not line.strip() or line.split()[0].lower().endswith(_SIGN_OFFS)
+    text = without_sign_offs(memory.text)
+    return quote(text) + (CUT if text != memory.text.rstrip() else "")

@@ -14,10 +14,12 @@ _SMALL_TALK = frozenset(
     好的 谢谢 多谢 你好 あり りが がと とう""".split()  # noqa: SIM905
 )
 _CARRYING_ON = frozenset(
-    """add ahead back carry change changes check code commit continue edit file files finish fix going help implement
-    keep know last left look next pick previous proceed recent remaining rest resume review run see start step task tell
-    test tests time try update work worked working write yesterday 继续 続け けて""".split()  # noqa: SIM905
+    """add ahead back bug carry change changes check clean code commit continue earlier edit feature file files finish
+    fix going help implement improve keep know last left look next pick previous proceed recent refactor remaining rest
+    resume review run see start step task tell test tests tidy time try update work worked working write
+    yesterday 继续 続け けて""".split()  # noqa: SIM905
 )
+_RESUMING = frozenset(("continue", "continuing", "resume", "unfinished"))
 
 
 def cleaned(prompt: str) -> str:
@@ -27,6 +29,11 @@ def cleaned(prompt: str) -> str:
 
 def is_small_talk(prompt: str) -> bool:
     return _SMALL_TALK.issuperset(words.terms(prompt))
+
+
+def carries_on(prompt: str) -> bool:
+    """Whether it points back to earlier work, by saying so or by naming nothing else."""
+    return not (has_subject(prompt) and _RESUMING.isdisjoint(words.terms(prompt)))
 
 
 def has_subject(prompt: str) -> bool:

@@ -80,14 +80,16 @@ def from_routes(scene: Scene, prompt: str) -> list[Question]:
 def about_task(
     scene: Scene, prompt: str, paths: Mapping[str, Sequence[Span]], anchors: Sequence[str], depth: int
 ) -> list[Question]:
-    """One question for each bank in play, so that a commit that touches several targets is ranked as a whole."""
+    """Paths with the same bank and excludes share a question, so that a commit that touches several is ranked whole."""
     if not (prompt or paths or anchors):
         return []
-    by_bank: dict[str, list[str]] = {}
+    groups: dict[tuple[str, ...], list[str]] = {}
     for path in [*paths] or scene.routes:
-        by_bank.setdefault(_banks(scene.routes[path].bank, scene.routes[path].backends), []).append(path)
+        route = scene.routes[path]
+        exclude = _texts([route.exclude]) if paths else []
+        groups.setdefault((_banks(route.bank, route.backends), *exclude), []).append(path)
     questions = []
-    for group in by_bank.values():
+    for group in groups.values():
         own = {path: paths[path] for path in group if path in paths}
         request = _request([scene.routes[path] for path in group])
         request = request.replace(kind="task", query=prompt, prompt=prompt, paths=own, anchors=anchors)

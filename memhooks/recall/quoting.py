@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 BYTES_PER_TOKEN = 4
 CUT = " […]"
+_SIGN_OFFS = ("-by:", "change-id:", "pr-url:")
 # Hosts wrap our reply in tags like these; a memory must not be able to close them.
 _HOST_TAGS = ("system-", "system>", "hook_context", "untrusted_context", "function_", "tool_result", "|im_", "|end")
 
@@ -38,6 +39,14 @@ def quote(text: str) -> str:
 def inline(text: str, limit: int = 200) -> str:
     """A name or reason that must stay on the line where we put it."""
     return cut(" ".join(_defused(text).split()), limit)
+
+
+def without_sign_offs(text: str) -> str:
+    """The text without the trailers that end a commit message: they cost tokens and say nothing."""
+    lines = text.rstrip().split("\n")
+    while len(lines) > 1 and (not lines[-1].strip() or lines[-1].split()[0].lower().endswith(_SIGN_OFFS)):
+        lines.pop()
+    return "\n".join(lines)
 
 
 def share_out(sizes: Sequence[int], room: int) -> int:

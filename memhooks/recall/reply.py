@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memhooks.local.record_folders import journal_id
 from memhooks.recall import pack
+from memhooks.recall.agenda import START_IS_DUE
 from memhooks.recall.briefing import Briefing
 from memhooks.recall.fusion import Find, fuse
 from memhooks.recall.gather import gather
@@ -37,7 +38,9 @@ def answer(
     answers = gather(scene.repo, scene.settings, [*agenda.calls.values()], deadline, unasked=True)
     fused = fuse(answers)
     with ledger:
-        finds = [find for find in _with_waiting(fused, agenda, ledger) if _is_new(find, ledger, event)]
+        # A prompt that found nothing of its own is about something else, and no moment for what is waiting.
+        is_at_work = event.moment == "tool" or bool(fused.finds)
+        finds = [find for find in _with_waiting(fused, agenda, ledger) if is_at_work and _is_new(find, ledger, event)]
         told, opening = _opening(agenda, event, ledger, answers, fused)
         failures = {f"could not ask {answer.backend}": answer.error for answer in answers if answer.error}
         failures = {key: cause for key, cause in failures.items() if ledger.is_open(key)}
@@ -55,7 +58,8 @@ def answer(
             return "", 0
 
         done = _close_requests(agenda, ledger, answers)
-        ledger.waiting[:] = [find.memory.fields() for find in finds[count:] if find.leads][:_MAX_WAITING]
+        if is_at_work:
+            ledger.waiting[:] = [find.memory.fields() for find in finds[count:] if find.leads][:_MAX_WAITING]
         if not (count or opening or notes):
             ledger.settle(done)
             return "", 0
@@ -86,6 +90,8 @@ def _close_requests(agenda: Agenda, ledger: Ledger, answers: Sequence[Answer]) -
         key = agenda.key_of(answer.backend, answer.question)
         if answer.delay:
             ledger.release([key])
+            if answer.question.request.kind == "recent":
+                ledger.due.append(START_IS_DUE)
         elif not answer.error:  # a failed one keeps its claim, which holds off the next try for a moment
             done.append(key)
     if not any(answer.delay for answer in answers):

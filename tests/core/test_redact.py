@@ -31,6 +31,8 @@ def test_a_key_is_redacted_and_its_sentence_kept(secret):
         ("AWS_SECRET_ACCESS_KEY=wJalr/K7MDENG/bPxRfi", "AWS_SECRET_ACCESS_KEY=[redacted]"),
         ("postgres://app:s3cret@db/x", "postgres://app:[redacted]@db/x"),
         ("Authorization: Bearer abcdef0123456789abcdef", "Authorization: Bearer [redacted]"),
+        ("postgres://u:p@ss1@db/x", "postgres://u:[redacted]@db/x"),
+        ("DB_PASSWORD=correcthorsebattery", "DB_PASSWORD=[redacted]"),
         ("a <private>b</private> c", "a  c"),
         ("a <PRIVATE>b</Private> c", "a  c"),
         ("a <private>b <private>c</private> d</private> e", "a  e"),
@@ -50,6 +52,8 @@ def test_scrub(text, expected):
     [
         "token: refresh it earlier",
         "token: base64-encode the value",
+        "max_token=4096000",
+        "GITHUB_TOKEN=${{ secrets.TOKEN }}",
         "The secret: ordering matters",
         "See https://example.com:8080/a@b",
         "Fix task-scheduler-and-its-many-friends",

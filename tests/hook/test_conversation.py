@@ -188,3 +188,46 @@ def test_naming_a_directory_does_not_inject_its_history(project):
     project.commit("Tune the walrus pool size", {"src/a.py": "1"}, LONG_AGO)
     project.run("init")
     assert Agent(project.root).prompt("list the modules in src/") == ""
+
+
+def test_a_commit_made_since_the_last_index_is_seen_at_once(example):
+    commit = example.commit("Sign webhook bodies with HMAC")
+    assert cited(Agent(example.root).send("SessionStart", source="startup")) == [commit[:8]]
+
+
+def test_a_nested_exclude_holds_for_the_next_prompt_but_not_for_other_paths(example, agent):
+    example.write("auth/MEMHOOKS.md", "---\nexclude: [clock skew, merchant]\n---\n")
+    assert "Kiosk" not in agent.read("auth/tokens.py") + agent.prompt("tolerate more clock skew when a token expires")
+    assert "locks a merchant out" in example.run("recall", "auth/tokens.py", "billing/charge.py").stdout
+
+
+def test_an_off_topic_prompt_releases_nothing_that_is_waiting(agent):
+    agent.read("billing/charge.py")
+    assert agent.prompt("write a haiku about autumn") == ""
+
+
+def test_one_rare_name_is_enough(project):
+    project.commit("Keep sessions in Postgres\n\nWe dropped Redis because evictions logged people out.", date=LONG_AGO)
+    project.run("init")
+    assert "evictions" in Agent(project.root).prompt("Should we switch to Redis?")
+
+
+@pytest.mark.parametrize("prompt", ["carry on", "continue with the migration"])
+def test_a_new_conversation_that_carries_on_is_steered_by_the_anchors(project, prompt):
+    project.commit("Size the walrus pool by cores", {"src/a.py": "1\n"}, LONG_AGO)
+    project.run("init")
+    assert Agent(project.root).prompt(prompt) == ""
+    Agent(project.root).edit("src/a.py", 1, 1, [b"2\n"])
+    assert "walrus" in Agent(project.root).prompt(prompt)
+    assert Agent(project.root).prompt("What is the capital of Peru?") == ""
+
+
+def test_a_path_in_another_repository_is_served_when_it_is_due(example, project):
+    project.write("MEMHOOKS.md", "")
+
+    def send(event, **fields):
+        payload = {"hook_event_name": event, "session_id": "s", "cwd": str(project.root), **fields}
+        return project.run("hook", "hermes", stdin=json.dumps(payload)).stdout
+
+    send("post_tool_call", tool_name="read_file", tool_input={"path": str(example.root / "billing/charge.py")})
+    assert POSTMORTEM in send("pre_llm_call", extra={"user_message": "go on"})

@@ -18,6 +18,14 @@ from tests.support import MEMHOOKS, Project
 POSTMORTEM = "212 customers billed twice"
 
 
+def add_commits(project, count):
+    """More than a hook would index itself."""
+    branch = project.git("symbolic-ref", "HEAD")
+    commit = f"commit {branch}\ncommitter T <t@example.invalid> 1 +0000\ndata <<E\nTune otter pool p{{}}\nE\n"
+    stream = commit.format(0) + f"from {branch}^0\n" + "".join(map(commit.format, range(1, count)))
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=project.root, input=stream.encode(), check=True)
+
+
 def state_files(project):
     return [path for path in (project.root / ".git/memhooks").rglob("*") if path.is_file()]
 
@@ -54,11 +62,13 @@ def test_git_is_not_installed(example):
     env = {"PATH": str(Path(MEMHOOKS).parent)}
     example.commit("wip")
     payload = Agent(example.root).payload("UserPromptSubmit", prompt="fix billing/charge.py").decode()
-    assert "found nothing" not in example.run("hook", "claude", stdin=payload, env=env).stdout
+    reply = example.run("hook", "claude", stdin=payload, env=env).stdout
+    assert ("found nothing" in reply, "could not ask local: cannot run git" in reply) == (False, True)
     assert "cannot run git" in example.run("recall", "billing", env=env, status=1).stderr
 
 
 def test_a_missing_index_is_built_behind_the_hook_and_the_cues_are_asked_again(example):
+    add_commits(example, 200)
     shutil.rmtree(example.root / ".git/memhooks")
     agent = Agent(example.root)
     first = agent.read("billing/charge.py")
@@ -73,7 +83,7 @@ def test_an_index_that_is_behind_still_hides_other_branches(project):
     project.commit("Shard the narwhal pool by tenant", {"a.py": "2"}, LONG_AGO)
     project.run("init", "--local")
     project.git("switch", "-q", "main")
-    project.commit("wip")
+    add_commits(project, 200)
     reply = eventually(lambda: Agent(project.root).read("a.py"))
     assert ("walrus" in reply, "narwhal" in reply) == (True, False)
 
@@ -105,15 +115,14 @@ def test_an_index_from_another_version_is_rebuilt(example):
 
 
 def test_a_killed_indexer_leaves_no_lock_and_the_next_goes_on(project):
-    commit = "commit refs/heads/main\ncommitter T <t@example.invalid> {0} +0000\ndata <<E\nTune walrus pool p{0}\nE\n"
-    stream = "".join(commit.format(number) for number in range(1, 12_001))
-    subprocess.run(["git", "fast-import", "--quiet"], cwd=project.root, input=stream.encode(), check=True)
+    project.commit("start")
+    add_commits(project, 11_999)
     with subprocess.Popen([MEMHOOKS, "index"], cwd=project.root, stdout=subprocess.DEVNULL) as indexer:
         eventually((project.root / ".git/memhooks/history.db").exists)
         indexer.kill()
     assert "12,000 commits" in project.run("index").stdout
     assert [memory["title"] for memory in project.json("recall", "--prompt", "p77")["memories"]] == [
-        "Tune walrus pool p77"
+        "Tune otter pool p77"
     ]
 
 

@@ -151,3 +151,9 @@ def test_an_entity_lifts_the_commit_that_names_it(project):
     assert recalled(project, "a.py")[0] == newer
     project.write("MEMHOOKS.md", "---\nentities: [LedgerGate]\n---\n")
     assert recalled(project, "a.py")[0] == named
+
+
+def test_history_follows_a_rename_that_is_not_committed_yet(project):
+    first, *_ = three_changes(project)
+    project.git("mv", "app.py", "core.py")
+    assert recalled(project, "core.py:20")[0] == first

@@ -26,7 +26,20 @@ def test_these_say_nothing(message):
 
 
 @pytest.mark.parametrize(
-    "message", ["Cap retries at three", "fix\n\nThe pool leaked sockets on reconnect.", "修复登录时缓存失效的问题"]
+    "message", ["Fix deadlock in scheduler", "fix\n\nThe pool leaked sockets on reconnect.", "修复登录时缓存失效的问题"]
 )
 def test_these_say_something(message):
     assert read_message(message, "Test").traits & traits.TELLING
+
+
+@pytest.mark.parametrize(
+    ("message", "is_revert"),
+    [
+        ('Revert "x"\n\nThis reverts commit 0b2f40b12.\n\nPart of the fleet had a partial outage.', True),
+        ("cache: revert 0b2f40b12", True),
+        ("Do not revert 0b2f40b12: the cache is needed", False),
+        ("Partially revert x\n\nThis reverts commit 0b2f40b12.", False),
+    ],
+)
+def test_what_counts_as_a_revert(message, is_revert):
+    assert read_message(message, "Test").reverts == ["0b2f40b12"] * is_revert

@@ -66,3 +66,10 @@ def test_a_record_as_people_save_it(project, content):
     project.write(".claude/memory/a.md", content)
     (found,) = memories(project, "--prompt", "walrus")
     assert (found["text"], found["tags"]) == ("Walrus facts", ["no", "1.10"])
+
+
+def test_a_hook_file_cannot_name_an_ignored_page(project):
+    project.write(".gitignore", "*.local.md\n")
+    project.write("notes.local.md", "Mine alone")
+    project.write("MEMHOOKS.md", "---\nknowledge_pages: [notes.local.md]\n---\n")
+    assert memories(project) == []
