@@ -14,6 +14,10 @@ class ClaudeMem(Server):
     kind = "claude-mem"
 
     def start(self) -> None:
+        self.launch([*install.claude_mem(), "--daemon"], self.variables(), "/api/readiness")
+
+    def variables(self) -> dict[str, str]:
+        """The worker's settings, which also lead its hooks to it."""
         settings = {
             "DATA_DIR": str(self.home / "data"),
             "WORKER_HOST": "127.0.0.1",
@@ -22,8 +26,7 @@ class ClaudeMem(Server):
             "TRANSCRIPTS_ENABLED": "false",
             "TELEMETRY": "0",
         }
-        variables = {f"CLAUDE_MEM_{name}": value for name, value in settings.items()}
-        self.launch([*install.claude_mem(), "--daemon"], variables, "/api/readiness")
+        return {f"CLAUDE_MEM_{name}": value for name, value in settings.items()}
 
     def seed(self, bank: str, seeds: Sequence[Seed]) -> None:
         for batch in batches(seeds):

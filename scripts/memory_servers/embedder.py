@@ -9,13 +9,16 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 folder, port = sys.argv[1:]
-model = onnxruntime.InferenceSession(f"{folder}/onnx/model.onnx")
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = 1  # idle threads spin, which takes a core from whatever is being measured
+model = onnxruntime.InferenceSession(f"{folder}/onnx/model.onnx", options)
 tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
+tokenizer.no_padding()
+tokenizer.enable_truncation(256)  # MiniLM's own limit; the file says 128
 
 
 def embed(text):
-    encoding = tokenizer.encode(text)
-    ids = numpy.array([encoding.ids[: min(sum(encoding.attention_mask), 256)]], dtype=numpy.int64)
+    ids = numpy.array([tokenizer.encode(text).ids], dtype=numpy.int64)
     inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
     mean = model.run(None, inputs)[0][0].mean(axis=0)
     return (mean / numpy.linalg.norm(mean)).tolist()

@@ -29,6 +29,9 @@ class Hindsight(Server):
             "EMBEDDINGS_PROVIDER": "onnx",
             "EMBEDDINGS_ONNX_MODEL_PATH": str(model / "onnx/model.onnx"),
             "EMBEDDINGS_ONNX_TOKENIZER_NAME_OR_PATH": str(model),
+            "EMBEDDINGS_ONNX_MAX_TOKENS": "256",  # MiniLM's own limit
+            "EMBEDDINGS_ONNX_BATCH_SIZE": "1",  # a batch is padded to its longest text, which makes seeding slow
+            "EMBEDDINGS_ONNX_CPU_MEM_ARENA": "true",
             "EMBEDDINGS_ONNX_QUERY_PREFIX": "",
             "EMBEDDINGS_ONNX_PASSAGE_PREFIX": "",
             "TENANT_EXTENSION": "hindsight_api.extensions.builtin.tenant:ApiKeyTenantExtension",
