@@ -1,0 +1,145 @@
+"""Hindsight's and claude-mem's Claude Code hooks timed beside ours: `python -m benchmarks.peer_hooks CLONE`.
+
+Every figure is a whole process, as a multiple of `python -c pass` in the same run. A peer's hook is the shell command
+in its plugin's hooks.json, and talks to its real server, which holds the latest commits. Hindsight's time includes
+that server's work, so ours is also timed with the same server beside `local`.
+
+claude-mem comes from npm. Claude Code runs its read hook in the background and waits for its prompt hook, which is
+timed at its cheapest: on a private prompt, since any other makes the worker call a language model. Hindsight's plugin
+is in no package, so it is timed only if you name a copy.
+"""
+
+import argparse
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from benchmarks import peers, replay, timing
+from benchmarks.speed import Bench, report
+from examples.agent import Agent
+from scripts.memory_servers import ClaudeMem, Hindsight, Seed, install
+
+COMMITS = 300  # as many as `Bench` picks its files from
+Cases = dict[str, Callable[[int], float]]
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A Claude Code plugin, run in a bench's checkout and scratch home."""
+
+    root: Path
+    bench: Bench
+    variables: dict[str, str]
+
+    def time(self, agent: Agent, event: str, *, recalls: bool, **fields: Any) -> float:
+        command = json.loads((self.root / "hooks/hooks.json").read_text())["hooks"][event][0]["hooks"][0]["command"]
+        env = self.bench.past.env | self.variables | {"CLAUDE_PLUGIN_ROOT": str(self.root), "DO_NOT_TRACK": "1"}
+        taken, reply = timing.seconds(["bash", "-c", command], agent.root, env, agent.payload(event, **fields))
+        if (b"additionalContext" in reply) != recalls:
+            raise RuntimeError(f"{self.root} was meant to {'recall' if recalls else 'be idle'} on {fields}: {reply!r}")
+        return taken
+
+
+def hindsight_cases(bench: Bench, root: Path, server: Hindsight) -> Cases:
+    """Its only hook before the model is on a prompt, and is idle only if that has under five characters."""
+    settings = Path(bench.past.env["HOME"], ".hindsight/claude-code.json")
+    settings.parent.mkdir()
+    address = {"hindsightApiUrl": server.url, "hindsightApiToken": server.key, "bankId": bench.past.root.name}
+    settings.write_text(json.dumps(address | {"recallTypes": ["world"]}))  # observations need a language model
+    plugin = Plugin(root, bench, {})
+
+    def prompt(text: str, recalls: bool) -> float:
+        return plugin.time(Agent(bench.past.root), "UserPromptSubmit", recalls=recalls, prompt=text)
+
+    return {
+        "idle prompt": lambda _: prompt("ok", False),
+        "prompt that recalls": lambda turn: prompt(bench.prompts[turn % len(bench.prompts)], True),
+    }
+
+
+def claude_mem_cases(bench: Bench, worker: ClaudeMem) -> Cases:
+    bun, script = install.claude_mem()
+    path = f"{bun.parent}{os.pathsep}{bench.past.env['PATH']}"
+    plugin = Plugin(script.parent.parent, bench, worker.variables() | {"PATH": path})
+    files = [bench.past.root / name for name in bench.files]
+    files = [file for file in files if file.stat().st_size >= 1500]  # it passes over smaller ones
+
+    def read(turn: int, repeat: bool) -> float:
+        agent = Agent(bench.past.root)
+        tool = {"tool_name": "Read", "tool_input": {"file_path": str(files[turn % len(files)])}}
+        taken = plugin.time(agent, "PreToolUse", recalls=True, **tool)
+        return plugin.time(agent, "PreToolUse", recalls=False, **tool) if repeat else taken
+
+    def prompt(_: int) -> float:
+        return plugin.time(Agent(bench.past.root), "UserPromptSubmit", recalls=False, prompt="<private>ok</private>")
+
+    return {
+        "idle prompt": prompt,
+        "idle read": lambda turn: read(turn, True),
+        "read that recalls": lambda turn: read(turn, False),
+    }
+
+
+def our_cases(bench: Bench) -> Cases:
+    cases = {f"idle {moment}": bench.hook(moment, repeat=True) for moment in ("prompt", "read")}
+    return cases | {f"{moment} that recalls": bench.hook(moment) for moment in ("prompt", "read")}
+
+
+def connected(bench: Bench, server: Hindsight) -> Bench:
+    """Checked, because a hook that cannot reach its server would look fast."""
+    past = bench.past
+    peers.use_backends(past, [server], past.root.name, local=True)
+    pack = Agent(past.root, past.env, str(bench.venv / "memhooks")).prompt(bench.prompts[0])
+    if f". {server.kind} " not in pack:
+        raise RuntimeError(f"our hook cited nothing from {server.kind}:\n{pack}")
+    return bench
+
+
+def latest_seeds(clone: Path) -> list[Seed]:
+    """Dated tomorrow, as claude-mem keeps quiet about a file that is newer than its observations."""
+    tomorrow = (date.today() + timedelta(days=1)).isoformat()
+    commits = replay.read_history(clone)[-COMMITS:]
+    return [replace(peers.seed_of(commit), date=tomorrow, paths=commit.files) for commit in commits]
+
+
+def compare(bench: Bench, systems: dict[str, Cases], rounds: int) -> None:
+    bare = [str(bench.venv / "python"), "-c", "pass"]
+    cases = {f"{system}: {name}": case for system, own in systems.items() for name, case in own.items()}
+    taken = timing.medians({"bare": lambda _: timing.seconds(bare, bench.past.root, bench.past.env)[0]} | cases, rounds)
+    report("python -c pass", {"ms": taken["bare"] * 1000})
+    for system, own in systems.items():
+        report(system, {name: taken[f"{system}: {name}"] / taken["bare"] for name in own})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--rounds", type=int, default=10)
+    where = "hindsight-integrations/claude-code in a clone of vectorize-io/hindsight"
+    parser.add_argument("--hindsight-plugin", type=Path, metavar="FOLDER", help=where)
+    args = parser.parse_args()
+    seeds = latest_seeds(args.clone)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        venv = timing.fresh_install(folder)
+        bench = Bench(args.clone, folder / "plain", venv).prepare()
+        worker = stack.enter_context(ClaudeMem())
+        worker.seed(bench.past.root.name, seeds)
+        systems = {"memhooks": our_cases(bench), "claude-mem": claude_mem_cases(bench, worker)}
+        if args.hindsight_plugin:
+            server = stack.enter_context(Hindsight())
+            server.seed(bench.past.root.name, seeds)
+            systems["hindsight"] = hindsight_cases(bench, args.hindsight_plugin.resolve(), server)
+            both = connected(Bench(args.clone, folder / "connected", venv).prepare(), server)
+            systems["memhooks with hindsight"] = our_cases(both)
+        compare(bench, systems, args.rounds)
+
+
+if __name__ == "__main__":
+    main()
