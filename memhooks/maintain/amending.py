@@ -16,6 +16,8 @@ from memhooks.routing.nodes import Node
 from memhooks.routing.route import text_of
 
 _LEAD = re.compile(r"\s*(?:-\s+)?")
+_KEY = re.compile(r"\w+:(?=\s)")
+_EXTENSION_KEY = re.compile(r"""(?i)(?:^|[\s{,"'])x-[\w-]+["']?:""")
 
 
 def amend(document: Document, old: Any, new: dict[str, Any]) -> Document:
@@ -27,8 +29,7 @@ def amend(document: Document, old: Any, new: dict[str, Any]) -> Document:
     if changed := document.first_that_reads(_in_place(document, old, new), wanted):
         return changed
     for item, span in entries.written(document, CUES, text_of(old)):
-        has_foreign_key = not all(keys.meant(name.text or "", Query) for name, _ in item.pairs or [])
-        if has_foreign_key or any(_comment(document, index) for index in span):
+        if _has_foreign_key(document, span) or any(_comment(document, index) for index in span):
             cause = "this cue is there already, with a comment or a key that rewriting it would lose"
             raise MemHooksError(f"{document.source}:{item.line}: {cause}; add the settings by hand")
     return entries.remove(entries.add(document, CUES, new, position + 1), CUES, old)
@@ -56,7 +57,7 @@ def _with_key(document: Document, item: Node, span: range, key: str, value: Any)
         indent = " " * len(_lead(document, item.line - 1))
         return document.with_lines(span.stop, span.stop, [indent + line])
     is_in_braces = document.clean[item.line - 1].removeprefix(_lead(document, item.line - 1)).startswith("{")
-    if is_in_braces or any(_comment(document, index) for index in own[1:]):
+    if is_in_braces or _has_foreign_key(document, own) or any(_comment(document, index) for index in own[1:]):
         return None
     rewritten = _lead(document, own.start) + line + _comment(document, own.start)
     return document.with_lines(own.start, own.stop, [rewritten])
@@ -70,5 +71,15 @@ def _lead(document: Document, index: int) -> str:
 
 def _comment(document: Document, index: int) -> str:
     """A line's comment, with the space before it."""
-    line = document.clean[index].strip()
-    return line[len(quoting.without_comment(line, "query")) :]
+    line = document.clean[index].removeprefix(_lead(document, index)).rstrip()
+    value = line[key.end() :] if (key := _KEY.match(line)) else line
+    if value.lstrip().startswith("#"):
+        return value
+    value = value.lstrip()
+    return value[len(quoting.without_comment(value, "query")) :]
+
+
+def _has_foreign_key(document: Document, lines: range) -> bool:
+    """At any depth. The parser drops such keys, so writing these lines anew would too."""
+    unknown = {problem.line - 1 for problem in document.file.problems if problem.code == "unknown-key"}
+    return any(index in unknown or _EXTENSION_KEY.search(document.clean[index]) for index in lines)

@@ -190,3 +190,13 @@ def test_a_small_number_in_a_backend_option_stays_a_number(project):
     project.run("note", "Why retry?", "--backends", '{"mem0": {"floor": 0.00001}}')
     (cue,) = project.json("explain")["effective_queries"]
     assert cue["backends"] == {"mem0": {"threshold": 0.001, "run_id": "12e45", "floor": 0.00001}}
+
+
+def test_a_hash_in_quotes_is_no_comment_and_a_nested_foreign_key_is_not_lost(project):
+    frame = "---\r\nrecall_queries:\r\n{}\r\n---\r\n"
+    path = project.write("MEMHOOKS.md", frame.format("- 'Why? # 2' # old"))
+    project.run("note", "Why? # 2", "--entity", "Pay")
+    assert path.read_bytes() == frame.format('- query: "Why? # 2" # old\r\n  entities: ["Pay"]').encode()
+    project.write("MEMHOOKS.md", before := frame.format("- query: Why?\r\n  entities: [{name: Tax, x-id: 4}]").encode())
+    project.run("note", "Why?", "--entity", "Pay", status=1)
+    assert path.read_bytes() == before
