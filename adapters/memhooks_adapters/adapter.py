@@ -108,8 +108,16 @@ class Adapter(ABC):
 def narrow_then_wide(request: Request, ask: Callable[[str, bool], list[Memory]], *, has_filter: bool) -> list[Memory]:
     """Call `ask(query, filtered)` with the entities and the native filter, and without them if that finds too little.
 
-    So tags and entities raise what they match, and never empty a recall.
+    So tags and entities raise what they match, and never empty a recall. Memories that name a task's file come
+    first: to an embedding, one path is much like another.
     """
+    found = _ask_in_turn(request, ask, has_filter)
+    if paths := wording.paths_of(request):
+        return sorted(found, key=lambda memory: not wording.names_a_path(memory, paths))
+    return found
+
+
+def _ask_in_turn(request: Request, ask: Callable[[str, bool], list[Memory]], has_filter: bool) -> list[Memory]:
     plain, widest = wording.plain_query(request), wording.widest_query(request)
     sharp = wording.sharpened(plain, request.entities)
     narrow = ask(sharp, has_filter)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _MAX_HINTS = 4
 _MAX_QUERY = 1500
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "s", "e", "y")
+_AROUND_PATHS = str.maketrans("\\`'\"()[]{}<>,:;*!?", "/" + " " * 17)
 
 
 def paths_of(request: Request) -> list[str]:
@@ -57,6 +58,14 @@ def is_on_subject(request: Request, text: str) -> bool:
 def touches(memory: Memory, paths: Iterable[str]) -> bool:
     """Whether a memory lists one of the root-relative paths, or a file below one. Its own may be absolute."""
     return any(f"/{path}/" in f"/{own}/".replace("\\", "/") for path in paths for own in memory.paths)
+
+
+def names_a_path(memory: Memory, paths: Sequence[str]) -> bool:
+    """Whether a memory lists one of the paths, or its text has one: whole, or its end, such as the file's name."""
+    words = (word.rstrip(".") for word in memory.text.translate(_AROUND_PATHS).split())
+    named = [f"/{word}" for word in words if "." in word or "/" in word]
+    in_text = any(f"/{path}".endswith(name) or f"/{path}/" in f"{name}/" for path in paths for name in named)
+    return in_text or touches(memory, paths)
 
 
 def tag_like(entries: Iterable[str]) -> list[str]:

@@ -208,3 +208,22 @@ def test_one_shared_word_does_not_make_a_hook_speak(project, stub):
     hook_file(project)
     stub.answer = lambda call: found("The easy handle is reused.", score=None)
     assert Agent(project.root).prompt("lol that was easy") == "" and stub.calls
+
+
+@pytest.mark.parametrize(
+    ("text", "is_first"),
+    [
+        ("Mended in src/net/url.c.", True),
+        ("See `url.c:40`, which parses it", True),
+        (r"It is in C:\shop\src\net\url.c", True),
+        ("Mended in curl.c and url.cpp", False),
+        ("Mended in docs/url.c", False),
+        ("The url is long.", False),
+    ],
+)
+def test_a_memory_that_names_the_touched_file_comes_first(project, stub, text, is_first):
+    configure(stub.url, "mem0")
+    hook_file(project)
+    stub.answer = lambda call: found("Parsing is strict.", text)
+    pack = api.recall("fix the parser", [project.root / "src/net/url.c"], cwd=project.root)
+    assert [memory["text"] for memory in pack["memories"]].index(text) == (0 if is_first else 1)
