@@ -40,3 +40,9 @@ def test_init_never_overwrites_and_works_from_below_the_root(project):
     assert "Kept" in project.run("init").stdout
     assert path.read_text() == "Mine."
     assert "no such directory" in project.run("init", "missing", status=1).stderr
+
+
+def test_init_does_not_shadow_a_hook_file_in_lower_case(project):
+    project.write("memhooks.md", "---\ntags: [mine]\n---\n")
+    project.run("init")
+    assert project.json("explain")["tags"] == ["mine"]

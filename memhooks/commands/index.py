@@ -32,7 +32,8 @@ def run(args: argparse.Namespace) -> int:
 def build_index(repo: Repo) -> None:
     with _progress_bar("Indexing", "commits") as show:
         result = refresh(repo, show)
-    print(f"Indexed {result.commits:,} commits ({result.new_commits:,} new) and {result.records:,} Markdown records.")
+    commits, records = _counted(result.commits, "commit"), _counted(result.records, "Markdown record")
+    print(f"Indexed {commits} ({result.new_commits:,} new) and {records}.")
     settings = load_settings(repo)
     # Reading the hook files now caches them, so that no hook waits for the libraries that parse them.
     routes = [route_for(repo, source, sensitivities=settings.sensitivities) for source in hook_files(repo)]
@@ -41,6 +42,10 @@ def build_index(repo: Repo) -> None:
         warnings += _embed(repo, settings, unique(cue.text for route in routes for cue in route.cues))
     for line in unique(warnings):
         print(f"memhooks: {printable(line)}", file=sys.stderr)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.maintain import merge_setup
+from memhooks.routing.loading import hook_file_in
 
 EXAMPLES = """\
 memhooks init
@@ -62,7 +63,7 @@ def _opt_in_locally(repo: Repo, anchors: str | None) -> None:
 
 
 def _write_hook_file(repo: Repo, anchors: str | None) -> None:
-    path = repo.absolute(HOOK_FILE)
+    path = repo.absolute(hook_file_in(repo, "") or HOOK_FILE)
     try:
         with open(path, "x", encoding="utf-8", newline="\n") as file:
             file.write(TEMPLATE.format(settings=f"anchors: {anchors}\n" if anchors else ""))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 REDACTED = "[redacted]"
+PRIVATE_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,100})?>"
 
 _UNPRINTABLE = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF]
@@ -63,13 +64,13 @@ def strip_private(text: str) -> str:
     import re
 
     kept, depth, start = [], 0, 0
-    for tag in re.finditer(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>", text):
+    for tag in re.finditer(PRIVATE_TAG, text):
         if not depth:
             kept.append(text[start : tag.start()])
         depth = max(depth - 1, 0) if tag[1] else depth + 1
         start = tag.end()
     rest = "".join(kept) + ("" if depth else text[start:])
-    return re.split(r"(?i)<private(?:\s[^<>]{0,100})?>", rest, maxsplit=1)[0]  # a tag that the cuts put together
+    return re.split(PRIVATE_TAG, rest, maxsplit=1)[0]  # a tag that the cuts put together
 
 
 def credential_spans(text: str) -> list[tuple[int, int]]:

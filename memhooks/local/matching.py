@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import log
+from math import inf, log
 
 from memhooks.core import words
 from memhooks.local import database
@@ -22,9 +22,9 @@ class Posting:
 
     __slots__ = ("anywhere", "count", "in_title")
 
-    def __init__(self, anywhere: Iterable[int] = (), in_title: Iterable[int] = (), count: float = 0) -> None:
+    def __init__(self, anywhere: Iterable[int], count: float) -> None:
         self.anywhere = set(anywhere)
-        self.in_title = set(in_title)
+        self.in_title: set[int] | None = None  # fetched when somebody asks
         self.count = count
 
 
@@ -45,8 +45,14 @@ class WordIndex:
             count: float = len(rows)
             if count == self._most:
                 count *= (self._newest - self._oldest) / (self._newest - rows[-1] + 1)
-            self._postings[term] = Posting(rows, self._rows(f'title:"{term}"', rows[-1]) if rows else (), count)
+            self._postings[term] = Posting(rows, count)
         return self._postings[term]
+
+    def in_title(self, term: str) -> set[int]:
+        posting = self.posting(term)
+        if posting.in_title is None:
+            posting.in_title = set(self._rows(f'title:"{term}"', min(posting.anywhere)) if posting.anywhere else ())
+        return posting.in_title
 
     def _rows(self, expression: str, oldest: int) -> list[int]:
         """Terms hold only letters and digits, so quoting keeps them from being FTS syntax."""
@@ -82,9 +88,8 @@ class Query:
         """For each row that holds any term, the weight of those that it holds."""
         totals: dict[int, float] = {}
         for term, weight in self.weights.items():
-            posting = index.posting(term)
-            rows = posting.in_title if in_title else posting.anywhere
-            again = {row: totals[row] + weight for row in rows.intersection(totals)}
+            rows = index.in_title(term) if in_title else index.posting(term).anywhere
+            again = {row: totals[row] + weight for row in totals.keys() & rows}
             totals.update(dict.fromkeys(rows, weight))
             totals.update(again)
         return totals
@@ -112,4 +117,6 @@ class Names:
 
 def best(scores: dict[int, float], count: int) -> list[int]:
     """The rows with the highest scores; among equals, the newest."""
-    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:count]
+    least = sorted(scores.values())[-count] if len(scores) > count else -inf
+    rows = sorted([row for row, score in scores.items() if score >= least], reverse=True)
+    return sorted(rows, key=scores.__getitem__, reverse=True)[:count]

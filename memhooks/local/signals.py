@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import log, sqrt
 
-from memhooks.local import database, traits
+from memhooks.local import code_words, database, traits
 from memhooks.local.matching import best
 
 TYPE_CHECKING = False
@@ -21,9 +21,6 @@ _LINE_NAME_COMMITS = 15
 _WORD_COMMITS = 80
 _CONTEXT_LINES = 3
 _REACH_LINES = 100
-_SHORTEST_TERM = 3
-# A matching line lends its weight to the lines after it, where a function's body is, and less to those before.
-_CARRY_DOWN, _CARRY_UP = 0.96, 0.9
 _DAY = 86_400
 
 
@@ -85,33 +82,11 @@ class Evidence:
             self._explain(owners[start - 1 : end], 3, f"blame of {label}")
             self._raise("cited by the lines", dict.fromkeys(self._cited_by(owners[start - 1 : end]), 1.0))
 
-    def add_code_words(self, path: str, owners: Sequence[int], text: bytes, query: Query) -> None:
+    def add_code_words(self, path: str, owners: Sequence[int], text: bytes, query: Query, most: float) -> None:
         """Credit the commits that wrote the part of the file that the prompt speaks of."""
-        code = text.lower().replace(b"_", b"")
-        heat = [0.0] * len(owners)
-        named: dict[int, float] = {}
-        for term, rarity in (query.weights | dict.fromkeys(query.unknown, 1.0)).items():
-            if len(stem := _stem(term).encode()) >= _SHORTEST_TERM:
-                hits = _lines_holding(code, stem)
-                weight = rarity * log((len(owners) + 1) / (len(hits) + 1)) / log(len(owners) + 2)
-                for at in hits:
-                    heat[at] += weight
-                for commit in {owners[at] for at in hits}:
-                    named[commit] = named.get(commit, 0) + weight
-        if not (hottest := max(heat)):
-            return
-        warmth: dict[int, float] = {}
-        for carry, order in ((_CARRY_DOWN, 1), (_CARRY_UP, -1)):
-            level, previous = 0.0, -1
-            for own, commit in zip(heat[::order], owners[::order], strict=True):
-                level *= carry
-                # Within one commit's run of lines, only its first line and the matches can be the warmest.
-                if own > level or commit != previous:
-                    level, previous = own if own > level else level, commit
-                    if level > warmth.get(commit, 0.01):
-                        warmth[commit] = level
+        named, warmth = code_words.credit(owners, text, query, most)
         self._raise("wrote the words", named)
-        self._raise("near the words", {commit: level / hottest for commit, level in warmth.items()})
+        self._raise("near the words", warmth)
         self.placed.update(warmth)
         self._explain([*named], 1.5, f"blame of the lines of {path} that the prompt speaks of")
         self._explain([*warmth], 0.9, f"blame of {path}")
@@ -125,7 +100,7 @@ class Evidence:
     def add_message_words(self, query: Query, index: WordIndex) -> None:
         """Call this after the others: it adds the best matches, and scores every commit gathered so far."""
         anywhere, in_title = query.masses(index), query.masses(index, in_title=True)
-        both = anywhere | {commit: anywhere.get(commit, 0) + mass / 2 for commit, mass in in_title.items()}
+        both = anywhere | {commit: anywhere[commit] + mass / 2 for commit, mass in in_title.items()}
         self._explain(best(both, _WORD_COMMITS), 0.3, "words of the prompt")
         masses = {commit: anywhere[commit] for commit in self.reasons if commit in anywhere}
         most = max(masses.values(), default=1)
@@ -172,18 +147,3 @@ def core_of(start: int, end: int) -> tuple[int, int]:
     """The slice of a span's lines without its ends, which may be mere context."""
     margin = min(_CONTEXT_LINES, (end - start) // 2)
     return start - 1 + margin, end - margin
-
-
-def _lines_holding(code: bytes, word: bytes) -> list[int]:
-    found, line = [], 0
-    for before in code.split(word)[:-1]:
-        line += before.count(b"\n")
-        found.append(line)
-    return [*dict.fromkeys(found)]
-
-
-def _stem(term: str) -> str:
-    for ending, shortest in (("ing", 7), ("ed", 6), ("s", 4)):
-        if term.endswith(ending) and len(term) >= shortest:
-            return term.removesuffix(ending)
-    return term

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # These bound a hook's word search, so that it takes as long in a huge history as in a large one.
 _HOOK_COMMITS = 40_000
-_HOOK_ROWS_PER_TERM = 1500
+_HOOK_ROWS_PER_TERM = 600
 _HOOK_COMMITS_READ = 100
 _HOOK_RECORDS_READ = 100
 _HOOK_WAIT_SECONDS = 0.3

@@ -31,6 +31,7 @@ _NARROW_LINES = 30
 _HOOK_MARGIN = 2.6
 _EVEN_ODDS = 2.0
 _RARE_NAME = 0.7
+_HOOK_HITS = 120
 _FEW_COMMITS = 20
 _YOUNG_HISTORY = 1000
 # The signals that tie a commit to this task rather than to any task in its file, and how strong each must be.
@@ -136,7 +137,7 @@ class TaskSearch:
         """Add what one file's lines show, and return the identifiers in its target lines."""
         ids = self._history.ids_of(blame.hashes)
         owners = [*map([ids.get(sha, 0) for sha in blame.hashes].__getitem__, blame.owners)]
-        evidence.add_code_words(path, owners, blame.text, self._query)
+        evidence.add_code_words(path, owners, blame.text, self._query, inf if self._sources.patient else _HOOK_HITS)
         if not (asked := self._paths[path]):
             return []
         spans, lines = blame.locate(self._on_disk[path], asked), blame.text.split(b"\n")

@@ -2,13 +2,13 @@
 
 import re
 
-from memhooks.core.redact import printable
+from memhooks.core.redact import PRIVATE_TAG, printable
 from memhooks.routing import framing
 
 _BINARY_SHARE = 0.05
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _COPIED_FENCE = re.compile(r"`{3,}(?:ya?ml|md|markdown)? *")
-_PRIVATE_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,100})?>")
+_PRIVATE_TAG = re.compile(PRIVATE_TAG)
 
 
 def is_binary(text: str) -> bool:

@@ -264,4 +264,4 @@ def test_without_the_extra_onnx_says_so_and_ollama_still_works(project, answer, 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert recalled(project) == ([answer], [])
     write_config("[defaults]\nembeddings = true\n")
-    assert "install `memhooks[embeddings]`" in project.run("index").stderr
+    assert "its `embeddings` extra" in project.run("index").stderr

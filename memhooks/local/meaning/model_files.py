@@ -18,7 +18,7 @@ POOLING = "1_Pooling/config.json"
 # Quantised weights first: they load and run in half the time.
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _PACKAGES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
-INSTALL = "install `memhooks[embeddings]`"
+INSTALL = "install MemHooks with its `embeddings` extra"
 
 
 def load(name: str, *, may_download: bool) -> OnnxModel:
