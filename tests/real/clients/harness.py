@@ -10,6 +10,7 @@ import functools
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -18,8 +19,11 @@ from pathlib import Path
 from tests.real.clients.registry import program
 from tests.support import PROJECT_ROOT
 
-# Where no network of their own can be had, clients that call home meet a closed port.
-_DEAD_PROXY = {"HTTP_PROXY": "http://127.0.0.1:9", "HTTPS_PROXY": "http://127.0.0.1:9", "NO_PROXY": "127.0.0.1"}
+# Where no network of their own can be had, clients that call home meet a port that we hold and never open.
+_CLOSED_PORT = socket.socket()
+_CLOSED_PORT.bind(("127.0.0.1", 0))
+_DEAD_PROXY = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://127.0.0.1:{_CLOSED_PORT.getsockname()[1]}")
+_DEAD_PROXY["NO_PROXY"] = "127.0.0.1"
 
 
 @dataclass
