@@ -35,6 +35,7 @@ _CREDENTIALS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("passw", "secret", "token", "_key"), r"(?:PASSW(?:OR)?D|SECRET|TOKEN|API_KEY)=[\"']?([^\s\"'$<{\[]{8,200})"),
     (("passw",), r"(?i)passw(?:or)?d[\"']?[ \t]{0,8}[=:][ \t]{0,8}[\"']([^\s\"'$<{]{6,200})[\"']"),
 )
+_BY_HINT = [(hint, pattern) for hints, pattern in _CREDENTIALS for hint in hints]
 
 
 def scrub(text: str) -> str:
@@ -76,7 +77,7 @@ def strip_private(text: str) -> str:
 def credential_spans(text: str) -> list[tuple[int, int]]:
     """Where the text holds something shaped like a key, token or password: in order, and not overlapping."""
     lowered = text.lower()
-    patterns = [pattern for hints, pattern in _CREDENTIALS if any(map(lowered.__contains__, hints))]
+    patterns = {pattern for hint, pattern in _BY_HINT if hint in lowered}
     if not patterns:
         return []
     import re

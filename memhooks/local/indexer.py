@@ -1,9 +1,6 @@
 """Adding commits to the index."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import closing
 from sqlite3 import Connection
 
@@ -11,19 +8,15 @@ from memhooks.core import git, state
 from memhooks.core.locks import Lock, LockBusyError
 from memhooks.core.repo import Repo
 from memhooks.local import database, history, jobs, reachability
-from memhooks.local.messages import Message, fingerprint, read_message
+from memhooks.local.commit_reader import Commit, batches
+from memhooks.local.messages import Message, fingerprint
 
 Progress = Callable[[int, int], None]
 
-# Each batch is one git process and one transaction: memory stays flat, and a killed indexer loses little.
-_BATCH = 4000
-_BATCHES_AHEAD = 2
 _MAX_FILES_KEPT = 2000
 _FILES_SHOWN = 12
 _MAX_LINKS = 20
-_LAST_SECOND = 32_503_680_000  # a forged date must not overflow the calendar
-# With -z, a commit is an empty field, these four fields, and its file names; no field can hold a NUL.
-_FORMAT = "--format=%x00%H%x00%ct%x00%an%x00%B"
+_REVERT_REACH = 5000
 
 
 def update(repo: Repo, head: str, progress: Progress | None = None) -> int:
@@ -62,13 +55,10 @@ def _add_missing(repo: Repo, db: Connection, head: str, progress: Progress | Non
     reach, missing = reachability.from_known_head(repo, db, head) or reachability.from_scratch(repo, db, head)
     writer = _Writer(db, set(history.shallow_boundary(repo).split()))
     done = 0
-    for log in _logs(repo, missing):
-        done += writer.add(log)
+    for commits in batches(repo, missing):
+        done += writer.add(commits)
         if progress:
             progress(done, len(missing))
-    if done >= _BATCH:
-        with db:  # one segment in place of many, which every word look-up would visit
-            db.execute("INSERT INTO words(words) VALUES ('optimize')")
     reachability.store(db, head, reach + b"\1" * done)
     return done
 
@@ -80,56 +70,12 @@ def _open(repo: Repo) -> Connection:
         db.close()
         database.discard(path)
         db = database.open_or_create(path, history.VERSION, history.SCHEMA)
+    db.execute("PRAGMA synchronous = OFF")  # a power cut can only damage what is rebuilt anyway
+    db.execute("PRAGMA cache_size = -32000")
     with db:
         boundary = state.digest(history.shallow_boundary(repo))
         db.execute("INSERT OR IGNORE INTO facts VALUES ('shallow', ?)", (boundary,))
     return db
-
-
-def _logs(repo: Repo, newest_first: list[str]) -> Iterator[bytes]:
-    """git's output for each batch, oldest batch first. git works ahead while the caller writes."""
-    with ThreadPoolExecutor(_BATCHES_AHEAD) as pool:
-        running: deque[Future[bytes]] = deque()
-        for end in range(len(newest_first), 0, -_BATCH):
-            running.append(pool.submit(_log, repo, newest_first[max(end - _BATCH, 0) : end]))
-            if len(running) > _BATCHES_AHEAD:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-
-
-def _log(repo: Repo, hashes: list[str]) -> bytes:
-    command = ["log", "--no-walk=unsorted", "--stdin", "-z", "--no-notes", "--no-mailmap", _FORMAT]
-    command.append(f"-O{os.devnull}")  # git fails if the file that `diff.orderFile` names is missing
-    listed = "\n".join(hashes).encode()
-    try:
-        return git.run(repo, *command, "--name-only", "--no-renames", stdin=listed, env=git.SMALL_CACHES)
-    except git.GitError:  # a clone without trees has messages but no file names
-        return git.run(repo, *command, stdin=listed)
-
-
-def _commits(log: bytes) -> list[tuple[str, int, str, str, list[bytes]]]:
-    """Hash, time, author, message and files of each commit, oldest first."""
-    fields = log.split(b"\0")
-    commits = []
-    start = 1
-    while start + 4 < len(fields):
-        sha, seconds, author, message = fields[start : start + 4]
-        end = fields.index(b"", start + 4)
-        files = fields[start + 4 : end]
-        if files:
-            files[0] = files[0].removeprefix(b"\n")
-        when = min(int(seconds), _LAST_SECOND) if seconds.isdigit() else 0
-        commits.append((sha.decode(), when, _decode(author), _decode(message), files))
-        start = end + 1
-    return commits[::-1]
-
-
-def _decode(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 class _Writer:
@@ -138,19 +84,27 @@ class _Writer:
         self._boundary = boundary
         self._paths: dict[bytes, int] = {}
 
-    def add(self, log: bytes) -> int:
+    def add(self, commits: list[Commit]) -> int:
         db = self._db
         first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM commits").fetchone()[0]
         rows, texts, touches, messages = [], [], [], []
         with db:
-            for commit, (sha, seconds, author, text, files) in enumerate(_commits(log), first):
-                message = read_message(text, author)
+            for commit, (sha, seconds, files, fields) in enumerate(commits, first):
+                message = Message._make(fields)
                 messages.append((commit, message))
                 # Where a shallow history stops, git credits the commit with every file.
                 count, files = (-1, []) if sha in self._boundary else (len(files), files[:_MAX_FILES_KEPT])
-                subject = fingerprint(message.text.partition("\n")[0])
                 rows.append(
-                    (commit, sha, seconds, count, message.traits, message.prose_length, message.fingerprint, subject)
+                    (
+                        commit,
+                        sha,
+                        seconds,
+                        count,
+                        message.traits,
+                        message.prose_length,
+                        message.fingerprint,
+                        message.subject_fingerprint,
+                    )
                 )
                 texts.append((commit, message.text, b"\0".join(files[:_FILES_SHOWN])))
                 touches += [(self._paths.get(name) or self._path_id(name), commit) for name in files]
@@ -179,8 +133,10 @@ class _Writer:
                 links[found[0]] = abbreviation in message.reverts
         if message.reverts_subject and not any(links.values()):
             # After a rebase or a squash the hash is gone, but the quoted subject still names the commit.
-            query = "SELECT id FROM commits WHERE id < ? AND title_fingerprint = ? ORDER BY id DESC LIMIT 1"
-            for (earlier,) in self._db.execute(query, (commit, fingerprint(message.reverts_subject))).fetchall():
+            query = "SELECT id FROM commits WHERE id BETWEEN ? AND ? AND title_fingerprint = ? ORDER BY id DESC LIMIT 1"
+            for (earlier,) in self._db.execute(
+                query, (commit - _REVERT_REACH, commit - 1, fingerprint(message.reverts_subject))
+            ).fetchall():
                 links[earlier] = True
         rows = [(earlier, commit, reverts) for earlier, reverts in links.items()]
         self._db.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)

@@ -1,5 +1,6 @@
 """What a commit message is worth as a memory, and which earlier commits it speaks of."""
 
+import functools
 import re
 import zlib
 from typing import NamedTuple
@@ -21,17 +22,17 @@ _FILLER = frozenset(
     updating upload various version whitespace wip work working works""".split()  # noqa: SIM905
 )
 _BOILERPLATE = re.compile(
-    r"^(?:[\w-]+-(?:[bB]y|[iI]d|[oO]n|to|with):|(?:Cc|CC|Bug|Refs?|PR-URL|git-svn-id):|\(cherry picked from"
+    r"\n(?:[\w-]+-(?:[bB]y|[iI]d|[oO]n|to|with):|(?:Cc|CC|Bug|Refs?|PR-URL|git-svn-id):|\(cherry picked from"
     r"|(?:Closes|Fixes|Resolves|Updates|Refs?|See):? +(?:\S*#\d|http)|Merge (?:pull request|(?:remote-tracking )?branch"
-    r"|tag|commit|[0-9a-f]{7})|#? ?Conflicts:|#\t|This reverts commit \w+\.$|\W*Generated with |-{4,}$).*\n?",
+    r"|tag|commit|[0-9a-f]{7})|#? ?Conflicts:|#\t|This reverts commit \w+\.$|\W*Generated with |-{4,}$).*",
     re.MULTILINE,
 )
 _FILE_NAME = re.compile(r"(?<!\S)[\w./-]*\w\.[a-z]{1,4}(?![\w:(])", re.ASCII)
-_HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
+_HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6,63}\b")
 _REVERTS = re.compile(r"(?im)(?:^\W*|\bthis |^[\w/-]+: )reverts?(?: commit)?:?\s+([0-9a-f]{7,64})\b")
 _PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially)\s+revert|\breverts?\s+(?:\w+\s+)?parts?\s+of\b")
 _REVERTED_SUBJECT = re.compile(r'(?i)revert:? "(.+)"')
-_COMPOUND = re.compile(r"\b[A-Za-z0-9]*?(?:_|[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z])\w*", re.ASCII)
+_COMPOUND = re.compile(r"\b(?:[A-Z]{2,}+[a-z]{2}|[A-Z]*+[a-z0-9]*+[A-Z_])\w*", re.ASCII)
 _COSMETIC = re.compile(
     r"\b(?:typos?|spelling|white ?space|(?:re)?indent\w*|reformat\w*|formatting|clang-format"
     r"|(?:code|coding) ?style|style|cosmetics?"
@@ -47,6 +48,7 @@ class Message(NamedTuple):
     traits: int
     prose_length: int
     fingerprint: int  # equal for messages that say the same
+    subject_fingerprint: int
     cites: list[str]  # hashes, perhaps abbreviated
     reverts: list[str]
     reverts_subject: str
@@ -74,6 +76,7 @@ def read_message(raw: str, author: str) -> Message:
         marks,
         len(prose),
         fingerprint(prose),
+        fingerprint(text.partition("\n")[0]),
         _HASH.findall(text),
         _REVERTS.findall(text) if is_revert else [],
         quoted[1] if quoted else "",
@@ -82,7 +85,7 @@ def read_message(raw: str, author: str) -> Message:
 
 def prose_of(message: str) -> str:
     """A message without its trailers and the lines that tools write."""
-    return _BOILERPLATE.sub("", message).strip()
+    return _BOILERPLATE.sub("", "\n" + message).strip()
 
 
 def fingerprint(text: str) -> int:
@@ -94,13 +97,23 @@ def searchable(text: str) -> str:
     """Text in which SQLite's tokenizer finds every term that `words.terms` would."""
     if not text.isascii():
         return " ".join(words.terms(text))
-    return " ".join((text, *words.terms(" ".join(_COMPOUND.findall(text)))))
+    if "_" not in text and text[1:].islower():
+        return text
+    return " ".join((text, *map(_parts_of, _COMPOUND.findall(text))))
+
+
+@functools.lru_cache(maxsize=20_000)
+def _parts_of(identifier: str) -> str:
+    return " ".join(words.terms(identifier))
 
 
 def _is_telling(prose: str) -> bool:
     """Whether anything is left once "fix", "wip" and their kind, and file names, are set aside."""
+    plain = {word for word in prose[:120].split()[:-1] if len(word) > 2 and word.isascii() and word.isalpha()}
+    if len(plain - _FILLER - words.STOP_WORDS) >= _MIN_TELLING_WORDS:  # the usual case, found quickly
+        return True
     found = set()
-    prose = _FILE_NAME.sub("", prose) if len(prose) < _SHORT_CHARS else prose
+    prose = _FILE_NAME.sub("", prose) if len(prose) < _SHORT_CHARS and "." in prose else prose
     for word in words.names(prose) if prose.isascii() else words.terms(prose):
         if (
             len(word) > 1
