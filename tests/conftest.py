@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -16,10 +17,7 @@ USER_VARIABLES = ("XDG_", "GIT_", "MEMHOOKS_", "MEM0_", "HINDSIGHT_", "HONCHO_",
 USER_VARIABLES += ("HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "PYTHONDONTWRITE")
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
-    """A scratch HOME, so that no test sees the developer's settings or keys."""
-    folder = tmp_path_factory.mktemp("home")
+def move_home(folder, monkeypatch):
     for name in [name for name in os.environ if name.startswith(USER_VARIABLES)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
@@ -29,15 +27,40 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A scratch HOME, so that no test sees the developer's settings or keys."""
+    return move_home(tmp_path_factory.mktemp("home"), monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def build_once(tmp_path_factory):
+    """Gives the folder that `build(folder)` makes. Wide fixtures start before `home`, so this has its own."""
+
+    def built(build):
+        folder = tmp_path_factory.mktemp("original") / "repository"
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            move_home(tmp_path_factory.mktemp("home"), monkeypatch)
+            build(folder)
+        return folder
+
+    return built
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "project")
 
 
+@pytest.fixture(scope="session")
+def original_example(build_once):
+    return build_once(history.build)
+
+
 @pytest.fixture
-def example(tmp_path):
+def example(original_example, tmp_path):
     """The example service with its scripted history, indexed."""
-    history.build(tmp_path / "checkout")
-    built = Project(tmp_path / "checkout", init=False)
-    built.run("index")
-    return built
+    copy = Project(shutil.copytree(original_example, tmp_path / "checkout"), init=False)
+    copy.git("update-index", "--refresh")  # to git's plumbing, a copied file looks edited
+    copy.run("index")  # not copied, since a work tree's state goes by its path
+    return copy
