@@ -12,9 +12,9 @@ from unittest import mock
 
 from benchmarks import replay
 from benchmarks.past import Past, name_of, past_of, tasks_of
-from memhooks.local import signals, task_search
-from memhooks.on_demand import scene_for
-from memhooks.recall.asking import recall
+from memhooks.local.commits import signals, task_search
+from memhooks.queries.packs import recall
+from memhooks.queries.scenes import scene_for
 
 REDRAFT_EVERY = 15
 

@@ -17,7 +17,7 @@ from benchmarks import replay
 from benchmarks.past import Past, name_of, past_of
 from examples.agent import Agent
 from memhooks.core.repo import HOOK_FILE
-from memhooks.routing.parse import parse
+from memhooks.hookfile.parse import parse
 from memhooks.runtimes.targets import MAX_TARGETS
 
 CAP = 12

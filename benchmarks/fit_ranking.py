@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks import replay
 from benchmarks.past import name_of, parse_spans, past_of, tasks_of
 from memhooks.core.repo import find_repo
+from memhooks.local.commits.task_search import TaskSearch
 from memhooks.local.ranking import FITTED
 from memhooks.local.sources import Sources
-from memhooks.local.task_search import TaskSearch
 from memhooks_adapters.base import Request
 
 LEVELS = ("file", "edit")

@@ -23,19 +23,19 @@ from benchmarks import replay, timing
 from benchmarks.past import Past, name_of, past_of
 from benchmarks.silence import prompt_sets
 from examples.agent import Agent
-from memhooks.core import words
+from memhooks.core import prompts, words
 from memhooks.core.config import LOCAL, Settings, load_settings
 from memhooks.core.repo import find_repo
-from memhooks.local.meaning import building, corpus, fusion
-from memhooks.local.meaning.choice import DEFAULT_MODEL, Choice
-from memhooks.local.meaning.store import store_path
+from memhooks.local.embeddings import building, corpus, fusion
+from memhooks.local.embeddings.choice import DEFAULT_MODEL, Choice
+from memhooks.local.embeddings.store import store_path
 from memhooks.local.sources import Sources
-from memhooks.on_demand import scene_for
-from memhooks.recall import prompts, questions
-from memhooks.recall.asking import recall
-from memhooks.recall.fusion import fuse
-from memhooks.recall.gather import gather
+from memhooks.queries.packs import recall
+from memhooks.queries.scenes import scene_for
+from memhooks.recall import plan
+from memhooks.recall.ask import gather
 from memhooks.recall.scene import Scene
+from memhooks.recall.select import fuse
 
 ROUNDS = 15
 _SETTLE_SECONDS = 0.2
@@ -70,7 +70,7 @@ class Trial:
     def injected(self, text: str, *, on: bool, as_cue: bool = False) -> list[str]:
         """What a hook would find. Small talk is asked too, though a real hook drops it before this point."""
         scene = Scene(self.repo, self.settings(on=on), str(self.past.root))
-        (question,) = questions.about_task(scene, prompts.cleaned(text), {}, [], 3 if as_cue else 10)
+        (question,) = plan.about_task(scene, prompts.cleaned(text), {}, [], 3 if as_cue else 10)
         question.request.kind = "cue" if as_cue else "task"
         answers = gather(self.repo, scene.settings, [(LOCAL, question)], time.monotonic() + 60, unasked=True)
         if scene.settings.warnings:

@@ -7,8 +7,8 @@ from typing import Any
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import find_repo
-from memhooks.on_demand import scene_for
-from memhooks.recall import asking
+from memhooks.queries import packs
+from memhooks.queries.scenes import scene_for
 from memhooks.routing.chain import active_roles
 from memhooks.routing.describe import describe
 from memhooks_adapters.base import Backend, BackendError, Memory, Request
@@ -32,4 +32,4 @@ def recall(
     """The pack for a prompt and `PATH[:START-END]` targets: the object that `memhooks recall --format json` prints."""
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     scene = scene_for(prompt, [os.fspath(path) for path in listed], os.path.abspath(cwd), roles)
-    return asking.recall(scene, prompt).as_json()
+    return packs.recall(scene, prompt).as_json()

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from memhooks.core.redact import printable
-from memhooks.recall.finding import Found
+from memhooks.queries.lookup import Found
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from memhooks.core.config_file import set_for_project
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
 from memhooks.install.status import is_opted_in
-from memhooks.local.record_folders import journal_folders
+from memhooks.local.records.folders import journal_folders
 
 EXAMPLES = """\
 memhooks capture on

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from memhooks.core import hooklog
 from memhooks.core.config import load_settings
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
+from memhooks.hook import hooklog
 from memhooks.install.checkup import Check, check_all
 from memhooks.routing.display import count
 

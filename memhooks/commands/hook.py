@@ -51,7 +51,7 @@ def _answer(arguments: list[str], deadline: Deadline) -> None:
         raise MemHooksError(f"hook needs a runtime, one of: {', '.join(RUNTIMES)}")
     payload = read_payload()
     if payload and (event := runtime.read(payload)):
-        from memhooks import lifecycle
+        from memhooks.hook import lifecycle
 
         lifecycle.handle(event, deadline, lambda text: _write(1, runtime.reply(event, text) + "\n"))
 

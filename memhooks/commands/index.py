@@ -50,8 +50,8 @@ def _counted(count: int, noun: str) -> str:
 
 def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:
     """Returns the warnings. The cues are embedded too, so that no hook loads the model for one."""
-    from memhooks.local.meaning.building import build
-    from memhooks.local.meaning.choice import Choice, UnavailableError, warning
+    from memhooks.local.embeddings.building import build
+    from memhooks.local.embeddings.choice import Choice, UnavailableError, warning
 
     choice = Choice(repo, settings)
     try:

@@ -15,7 +15,7 @@ from memhooks.core.errors import UsageError
 from memhooks.core.files import decode
 from memhooks.core.redact import printable
 from memhooks.maintain.pack_block import write_block
-from memhooks.on_demand import scene_for
+from memhooks.queries.scenes import scene_for
 from memhooks.recall.static_pack import static_pack
 from memhooks.runtimes.payload import PAYLOAD_LIMIT
 

@@ -7,8 +7,8 @@ import sys
 
 from memhooks.commands import _targets
 from memhooks.core.redact import printable
-from memhooks.on_demand import scene_for
-from memhooks.recall.asking import plan, recall
+from memhooks.queries.packs import plan, recall
+from memhooks.queries.scenes import scene_for
 from memhooks.recall.scene import Scene
 
 EXAMPLES = """\
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _dry_run(scene: Scene, args: argparse.Namespace) -> int:
-    from memhooks.recall.remote import dry_run
+    from memhooks.remote import dry_run
 
     entries = dry_run(scene.repo, scene.settings, plan(scene, args.prompt))
     if args.format == "json":

@@ -10,7 +10,7 @@ import sys
 from memhooks.core.files import decode
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
-from memhooks.local.record_reader import IMPORTANCE, MAX_BYTES, TYPES
+from memhooks.local.records.reader import IMPORTANCE, MAX_BYTES, TYPES
 from memhooks.store.places import paths_within
 from memhooks.store.remembering import remember
 

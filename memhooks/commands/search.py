@@ -8,7 +8,7 @@ import os
 from typing import get_args
 
 from memhooks.commands import _found
-from memhooks.recall import finding, listing
+from memhooks.queries import listing, lookup
 
 EXAMPLES = """\
 memhooks search idempotency key
@@ -28,8 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    scene = finding.scene_at(os.getcwd(), args.path)
+    scene = lookup.scene_at(os.getcwd(), args.path)
     query = " ".join(args.query)
-    found = finding.search(scene, query, type=args.type, since=args.since, until=args.until, limit=args.limit)
+    found = lookup.search(scene, query, type=args.type, since=args.since, until=args.until, limit=args.limit)
     as_json = found.as_json(lambda memory: listing.excerpt(memory, args.detail))
     return _found.report(args, found, listing.rows(found.memories, args.detail), as_json)

@@ -5,7 +5,7 @@ import os
 import textwrap
 
 from memhooks.commands import _found
-from memhooks.recall import finding, listing
+from memhooks.queries import listing, lookup
 
 EXAMPLES = "memhooks show k7m2x9qd 1a2b3c4d docs/adr/0001-integer-cents.md"
 
@@ -16,6 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = finding.show(finding.scene_at(os.getcwd()), args.ids)
+    found = lookup.show(lookup.scene_at(os.getcwd()), args.ids)
     shown = "\n\n".join(f"{listing.heading(one)}\n\n{textwrap.indent(one.text, '    ')}" for one in found.memories)
     return _found.report(args, found, filter(None, [shown]), found.as_json()) or int(found.status == "partial")

@@ -4,7 +4,7 @@ import argparse
 import os
 
 from memhooks.commands import _found
-from memhooks.recall import finding, listing
+from memhooks.queries import listing, lookup
 
 EXAMPLES = """\
 memhooks timeline 1a2b3c4d
@@ -18,6 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    centre, found = finding.timeline(finding.scene_at(os.getcwd()), args.id, args.count)
+    centre, found = lookup.timeline(lookup.scene_at(os.getcwd()), args.id, args.count)
     as_json = found.as_json(lambda memory: listing.excerpt(memory, "summary"))
     return _found.report(args, found, listing.rows(found.memories, centre=centre), as_json)

@@ -13,11 +13,11 @@ from memhooks.core.config import load_settings
 from memhooks.core.errors import UsageError
 from memhooks.core.redact import scrub
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
+from memhooks.hookfile.checks import check
+from memhooks.hookfile.findings import Finding, report
+from memhooks.hookfile.parse import HookFile
+from memhooks.hookfile.problems import Problem, quoted
 from memhooks.routing.chain import route_for
-from memhooks.routing.checks import check
-from memhooks.routing.findings import Finding, report
-from memhooks.routing.parse import HookFile
-from memhooks.routing.problems import Problem, quoted
 from memhooks.routing.strays import strays
 from memhooks.routing.tree import candidate_folders, hook_files
 
@@ -81,7 +81,7 @@ def _place_of(path: str, whole_repository: bool) -> tuple[Repo, str, str]:
 
 
 def _unanswered(repo: Repo, file: HookFile) -> Iterator[Problem]:
-    from memhooks.recall.asking import unanswered_cues
+    from memhooks.queries.packs import unanswered_cues
 
     settings = load_settings(repo)
     route = route_for(repo, posixpath.dirname(file.source), sensitivities=settings.sensitivities)

@@ -9,12 +9,12 @@ from typing import Any, Literal
 from memhooks.core.config import LOCAL, Settings, config_path
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
+from memhooks.hookfile.checks import check
 from memhooks.install import claude, launcher, status
 from memhooks.install.report import shown
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.local.health import index_health
-from memhooks.recall.remote import check_backends
-from memhooks.routing.checks import check
+from memhooks.remote import check_backends
 from memhooks.routing.display import count
 from memhooks.routing.tree import hook_files
 
@@ -130,7 +130,7 @@ def _index(repo: Repo) -> Iterator[Check]:
 
 
 def _meaning(repo: Repo, settings: Settings) -> Iterator[Check]:
-    from memhooks.local.meaning.health import meaning_health
+    from memhooks.local.embeddings.health import meaning_health
 
     message, fix = meaning_health(repo, settings)
     yield Check("embeddings", "problem" if fix else "ok", message, fix)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.config import Settings
     from memhooks.core.repo import Repo
-    from memhooks.local.meaning.search import Meaning
+    from memhooks.local.embeddings.search import Meaning
     from memhooks_adapters.base import Memory, Request
 
     T = TypeVar("T")
@@ -61,7 +61,7 @@ class LocalBackend:
 
     def _meaning_in(self, sources: Sources) -> Meaning | None:
         if not self._meaning and self._settings.values.get("embeddings"):
-            from memhooks.local.meaning.search import Meaning
+            from memhooks.local.embeddings.search import Meaning
 
             self._meaning = Meaning(sources, self._settings)
         return self._meaning
@@ -97,7 +97,7 @@ def _answer(sources: Sources, request: Request, meaning: Meaning | None) -> tupl
     history, index, delay = sources.history, sources.commit_words, sources.delay
     memories = []
     if history and index and request.kind == "task":
-        from memhooks.local.task_search import TaskSearch
+        from memhooks.local.commits.task_search import TaskSearch
 
         search = TaskSearch(sources, history, index, request)
         memories = search.memories()
@@ -107,11 +107,11 @@ def _answer(sources: Sources, request: Request, meaning: Meaning | None) -> tupl
 
         memories = commits_for_cue(sources, history, index, request)
     elif history and index:
-        from memhooks.local.cue_search import commits_answering
+        from memhooks.local.commits.word_search import commits_answering
 
         memories = commits_answering(history, index, sources.subject_of(request), request)
     if sources.records and sources.record_words:
-        from memhooks.local.record_search import records_for
+        from memhooks.local.records.search import records_for
 
         memories += records_for(sources.records, sources.record_words, sources.subject_of(request), request)
     memories.sort(key=lambda memory: -(memory.score or 0))

@@ -8,7 +8,7 @@ import zlib
 from memhooks.core import git, state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_bytes
-from memhooks.local import blame, commit_graph
+from memhooks.local.commits import blame, graph
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _porcelain(repo: Repo, head: str, path: str) -> bytes:
     attempts: list[list[str]] = [[]]
     if os.path.isfile(repo.absolute(_IGNORE_FILE)) and repo.relative(repo.absolute(_IGNORE_FILE)):
         attempts.insert(0, [f"--ignore-revs-file={repo.absolute(_IGNORE_FILE)}"])
-    env = commit_graph.environment(repo)
+    env = graph.environment(repo)
     for options in attempts:
         try:
             return git.run(repo, *command, *options, head, "--", path, env=env, timeout=_TIMEOUT_SECONDS)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from memhooks.local import records as record_index
 from memhooks.local import traits
+from memhooks.local.records import index as record_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def recent(sources: Sources, request: Request) -> list[Memory]:
 
 def _listing(sources: Sources, request: Request, since: float, until: float) -> list[Memory]:
     """Everything in the dates and paths, newest first, for somebody who searches with filters alone."""
-    from memhooks.local.record_search import is_about
+    from memhooks.local.records.search import is_about
 
     found: list[Memory] = []
     if records := sources.records:

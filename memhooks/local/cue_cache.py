@@ -6,7 +6,7 @@ from memhooks.core import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memhooks.local.history import History
+    from memhooks.local.commits.history import History
     from memhooks.local.matching import WordIndex
     from memhooks.local.sources import Sources
     from memhooks_adapters.base import Memory, Request
@@ -23,7 +23,7 @@ def commits_for_cue(sources: Sources, history: History, index: WordIndex, reques
     if key in scores_by_cue:
         ids = history.ids_of(scores_by_cue[key])
         return [history.memory(ids[sha], score) for sha, score in scores_by_cue[key].items() if sha in ids]
-    from memhooks.local.cue_search import commits_answering
+    from memhooks.local.commits.word_search import commits_answering
 
     memories = commits_answering(history, index, sources.subject_of(request), request)
     state.save(path, (version, scores_by_cue | {key: {memory.id: memory.score for memory in memories}}))

@@ -4,7 +4,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from memhooks.core.repo import Repo
-from memhooks.local import database, history, records, traits
+from memhooks.local import database, traits
+from memhooks.local.commits import history
+from memhooks.local.records import index
 
 _WAIT_SECONDS = 10
 
@@ -18,7 +20,7 @@ class IndexHealth:
 
 
 def index_health(repo: Repo) -> IndexHealth:
-    count = records.current_count(repo)
+    count = index.current_count(repo)
     if not (head := repo.head()):
         return IndexHealth("no history", records=count)
     try:

@@ -19,7 +19,7 @@ def page_named(sources: Sources, name: str) -> list[Memory]:
     if not path or not path.lower().endswith((".md", ".markdown")):
         return []
     from memhooks.core import git
-    from memhooks.local.record_reader import read_record
+    from memhooks.local.records.reader import read_record
 
     try:
         # An ignored file is the user's own, and a cloned hook file has no say over it.

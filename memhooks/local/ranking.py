@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memhooks.local.signals import Evidence
+    from memhooks.local.commits.signals import Evidence
 
 # Each signal's weight when only the files are known, and when the lines are too.
 FITTED = {

@@ -2,10 +2,13 @@
 
 from contextlib import closing
 
+from memhooks.core import jobs
 from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
-from memhooks.local import commit_graph, database, history, indexer, jobs, record_indexer
+from memhooks.local import database
+from memhooks.local.commits import graph, history, indexer
+from memhooks.local.records import indexer as record_indexer
 
 _WAIT_SECONDS = 3600.0
 
@@ -30,6 +33,6 @@ def refresh(repo: Repo, progress: indexer.Progress | None = None, wait: float = 
             result.records = record_indexer.update(repo, search_folders=True)
     except database.Error as error:
         raise MemHooksError(f"cannot write the index in {repo.state()}: {error}") from None
-    if commit_graph.is_due(repo, result.commits):
+    if graph.is_due(repo, result.commits):
         jobs.start(repo, "graph", str(result.commits))
     return result

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from memhooks.core import jobs
 from memhooks.core.errors import MemHooksError
-from memhooks.local import database, jobs, records, relevance
-from memhooks.local.history import index_path, open_history
+from memhooks.local import database, relevance
+from memhooks.local.commits.history import index_path, open_history
 from memhooks.local.matching import Query, WordIndex
+from memhooks.local.records import index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from memhooks.core.repo import Repo
-    from memhooks.local.history import History
+    from memhooks.local.commits.history import History
     from memhooks_adapters.base import Request
 
 # These bound a hook's word search, so that it takes as long in a huge history as in a large one.
@@ -38,9 +40,9 @@ class Sources:
             refresh(repo)
         self.history = self._open_history()
         self.commit_words = self._commit_words(self.history) if self.history else None
-        self.records: records.Records | None = None
+        self.records: index.Records | None = None
         self.record_words: WordIndex | None = None
-        self.open_records(records.current_count(repo))
+        self.open_records(index.current_count(repo))
 
     def query(self, terms: Iterable[str]) -> Query:
         return Query(terms, [index for index in (self.commit_words, self.record_words) if index])
@@ -50,12 +52,12 @@ class Sources:
 
     def open_records(self, count: int | None = None) -> None:
         """Without a `count` that is known to be current, look at the files first."""
-        path = records.index_path(self.repo)
-        db = database.open_existing(path, records.VERSION) if count else None
+        path = index.index_path(self.repo)
+        db = database.open_existing(path, index.VERSION) if count else None
         if count is None or (count and db is None):
             count = self._update_records()
-            db = database.open_existing(path, records.VERSION) if count else None
-        self.records = records.Records(db, count) if db else None
+            db = database.open_existing(path, index.VERSION) if count else None
+        self.records = index.Records(db, count) if db else None
         self.record_words = None
         if self.records:
             self.record_words = WordIndex(self.records.db, count, self.records.newest_id, most=self._most)
@@ -71,7 +73,7 @@ class Sources:
         history = open_history(self.repo, self.head, _HOOK_WAIT_SECONDS)
         if history and history.is_current:
             return history
-        from memhooks.local import indexer
+        from memhooks.local.commits import indexer
 
         if indexer.catch_up(self.repo, self.head, _HOOK_COMMITS_READ, _HOOK_WAIT_SECONDS):
             history = open_history(self.repo, self.head, _HOOK_WAIT_SECONDS)
@@ -86,12 +88,12 @@ class Sources:
         return WordIndex(history.db, size, history.newest_id, oldest=oldest, most=self._most)
 
     def _update_records(self) -> int:
-        from memhooks.local import record_indexer
+        from memhooks.local.records import indexer
 
         if self.patient:
-            return record_indexer.update(self.repo)
+            return indexer.update(self.repo)
         try:
-            return record_indexer.update(self.repo, most=_HOOK_RECORDS_READ, wait=_HOOK_WAIT_SECONDS)
+            return indexer.update(self.repo, most=_HOOK_RECORDS_READ, wait=_HOOK_WAIT_SECONDS)
         except MemHooksError:
             self.delay = "Markdown records are still being indexed"
             jobs.start(self.repo, "index")
@@ -99,5 +101,5 @@ class Sources:
 
 
 def discard_indexes(repo: Repo) -> None:
-    for path in (index_path(repo), records.index_path(repo)):
+    for path in (index_path(repo), index.index_path(repo)):
         database.discard(path)

@@ -2,10 +2,10 @@
 
 import sys
 
+from memhooks.core import jobs
 from memhooks.core.files import remove
 from memhooks.core.locks import Lock
 from memhooks.core.repo import find_repo
-from memhooks.local import jobs
 
 
 def work(root: str, job: str, *arguments: str) -> None:
@@ -15,13 +15,14 @@ def work(root: str, job: str, *arguments: str) -> None:
 
         refresh(repo, wait=1)
     else:
-        from memhooks.local import blamer, commit_graph
+        from memhooks.local import blamer
+        from memhooks.local.commits import graph
 
         with Lock(jobs.lock_path(repo, job, *arguments), wait=0.1):
             if job == "blame":
                 blamer.blame_one(repo, *arguments)
             elif head := repo.head():
-                commit_graph.write(repo, head, int(arguments[0]))
+                graph.write(repo, head, int(arguments[0]))
     remove(jobs.marker_path(repo, job, *arguments))
 
 

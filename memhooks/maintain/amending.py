@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from memhooks.core.errors import MemHooksError
+from memhooks.hookfile import keys, quoting
+from memhooks.hookfile.model import Query
+from memhooks.hookfile.nodes import Node
 from memhooks.maintain import entries, spelling
 from memhooks.maintain.document import Document
 from memhooks.maintain.entries import CUES
 from memhooks.maintain.outline import Outline
-from memhooks.routing import keys, quoting
-from memhooks.routing.model import Query
-from memhooks.routing.nodes import Node
 from memhooks.routing.route import text_of
 
 _LEAD = re.compile(r"\s*(?:-\s+)?")

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from memhooks.core.errors import MemHooksError
+from memhooks.hookfile import body, framing
+from memhooks.hookfile.parse import AUTO_TAG
+from memhooks.hookfile.problems import quoted
 from memhooks.maintain import entries
 from memhooks.maintain.document import Document
 from memhooks.maintain.outline import Outline, child, items_of, text_in
-from memhooks.routing import body, framing
-from memhooks.routing.parse import AUTO_TAG
-from memhooks.routing.problems import quoted
 
 
 def with_anchors(document: Document, paths: Collection[str]) -> Document:

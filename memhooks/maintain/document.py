@@ -10,8 +10,8 @@ from typing import Any
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, sniff_encoding
-from memhooks.routing import cleaning, framing
-from memhooks.routing.parse import HookFile, parse
+from memhooks.hookfile import cleaning, framing
+from memhooks.hookfile.parse import HookFile, parse
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 

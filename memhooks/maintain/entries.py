@@ -7,13 +7,13 @@ from itertools import chain
 from typing import Any
 
 from memhooks.core.errors import MemHooksError
+from memhooks.hookfile import framing, quoting
+from memhooks.hookfile.nodes import Node
+from memhooks.hookfile.parse import MAX_BYTES, HookFile
+from memhooks.hookfile.problems import quoted
 from memhooks.maintain import spelling
 from memhooks.maintain.document import Document
 from memhooks.maintain.outline import Outline, bracketed_items, indent_of, items_of, text_in
-from memhooks.routing import framing, quoting
-from memhooks.routing.nodes import Node
-from memhooks.routing.parse import MAX_BYTES, HookFile
-from memhooks.routing.problems import quoted
 from memhooks.routing.route import text_of
 
 CUES = "recall_queries"

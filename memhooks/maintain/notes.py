@@ -12,6 +12,9 @@ from pydantic import ValidationError
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import credential_spans, printable, strip_private
 from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.hookfile.model import Query
+from memhooks.hookfile.parse import AUTO_TAG
+from memhooks.hookfile.problems import quoted
 from memhooks.maintain import entries, rewriting
 from memhooks.maintain.amending import amend
 from memhooks.maintain.document import Document
@@ -19,9 +22,6 @@ from memhooks.maintain.entries import CUES
 from memhooks.routing.chain import chain
 from memhooks.routing.loading import summary
 from memhooks.routing.merge import deep_merge, identity
-from memhooks.routing.model import Query
-from memhooks.routing.parse import AUTO_TAG
-from memhooks.routing.problems import quoted
 from memhooks.routing.route import text_of
 
 _MAX_CHARACTERS = 1000

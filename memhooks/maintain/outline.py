@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from memhooks.hookfile import cleaning, keys, nodes
+from memhooks.hookfile.mending import mend
+from memhooks.hookfile.nodes import Node
 from memhooks.maintain.document import Document
-from memhooks.routing import cleaning, keys, nodes
-from memhooks.routing.mending import mend
-from memhooks.routing.nodes import Node
 
 _FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'(?=\s*[,:\]}#])|#[ \t][^\r\n]*|[][{},]|[^][{},\s]+""")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from memhooks.core import git
 from memhooks.core.repo import Repo
+from memhooks.hookfile.checks import dead_anchors
 from memhooks.maintain import rewriting, shared_anchors
 from memhooks.maintain.eligibility import eligible
-from memhooks.routing.checks import dead_anchors
 
 _MAX_RENAMES = 5
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from memhooks.recall.quoting import cut, inline, quote, share_out, size
+from memhooks.core.quoting import cut, inline, quote, share_out, size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from memhooks.recall.questions import Answer
+    from memhooks.recall.plan import Answer
     from memhooks.recall.scene import Scene
 
 ROOM = 3000

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from memhooks.core import prompts
 from memhooks.core.event import Target
-from memhooks.recall import prompts
-from memhooks.recall.agenda import START_IS_DUE, Agenda
-from memhooks.recall.ledger import Ledger
+from memhooks.hook.due import START_IS_DUE, Agenda
+from memhooks.hook.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

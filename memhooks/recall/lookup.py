@@ -10,11 +10,11 @@ from typing import Any
 from memhooks.core.config import LOCAL, Settings
 from memhooks.core.repo import Repo
 from memhooks.local.backend import LocalBackend
-from memhooks.recall.asking import patience
-from memhooks.recall.gather import gather
-from memhooks.recall.questions import Answer, Question
-from memhooks.recall.remote import FanOut, incoming
-from memhooks.recall.remote.connection import Connection
+from memhooks.queries.packs import patience
+from memhooks.recall.ask import gather
+from memhooks.recall.plan import Answer, Question
+from memhooks.remote import FanOut, incoming
+from memhooks.remote.connection import Connection
 from memhooks_adapters.base import BackendError, Memory, Request
 
 _ANYWHERE = Request()

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from memhooks.local.record_folders import journal_id
-from memhooks.recall import pack
-from memhooks.recall.agenda import START_IS_DUE
+from memhooks.core.quoting import size
+from memhooks.hook.due import START_IS_DUE
+from memhooks.hook.handoff import handoff
+from memhooks.local.records.folders import journal_id
+from memhooks.recall import render
+from memhooks.recall.ask import gather
 from memhooks.recall.briefing import Briefing
-from memhooks.recall.fusion import Find, fuse
-from memhooks.recall.gather import gather
-from memhooks.recall.handoff import handoff
-from memhooks.recall.quoting import size
+from memhooks.recall.select import Find, fuse
 from memhooks.routing.exclude import excluded_by
 from memhooks_adapters.base import Memory
 
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from memhooks.core.event import Event
-    from memhooks.recall.agenda import Agenda
-    from memhooks.recall.fusion import Fused
-    from memhooks.recall.ledger import Ledger
-    from memhooks.recall.questions import Answer
+    from memhooks.hook.due import Agenda
+    from memhooks.hook.ledger import Ledger
+    from memhooks.recall.plan import Answer
+    from memhooks.recall.select import Fused
 
 _MEMORIES_AFTER_TOOL = 3
 _BYTES_AFTER_TOOL = 2400
@@ -46,14 +46,14 @@ def answer(
         failures = {key: cause for key, cause in failures.items() if ledger.is_open(key)}
         notes = [*agenda.warnings, *(f"{key}: {cause}" for key, cause in failures.items())]
 
-        most, room = pack.MAX_MEMORIES, pack.MAX_BYTES
+        most, room = render.MAX_MEMORIES, render.MAX_BYTES
         if event.moment == "tool":
             most, room = _MEMORIES_AFTER_TOOL, _BYTES_AFTER_TOOL + size("".join(opening))
         elif event.moment == "start":
             most = _MEMORIES_AT_START
-        header = f"{pack.HEADER}\n{pack.PREAMBLE}" if ledger.is_open(_PREAMBLE_KEY) else pack.HEADER
+        header = f"{render.HEADER}\n{render.PREAMBLE}" if ledger.is_open(_PREAMBLE_KEY) else render.HEADER
         left = agenda.cap - ledger.spent
-        text, count = pack.compose([header, *opening], finds[:most], fused.excluded, notes, min(room, left))
+        text, count = render.compose([header, *opening], finds[:most], fused.excluded, notes, min(room, left))
         if size(text) > left:  # the conversation's cap: the claims lapse, and nothing counts as given
             return "", 0
 
@@ -118,4 +118,4 @@ def _is_new(find: Find, ledger: Ledger, event: Event) -> bool:
 
 def _key(find: Find) -> str:
     """A memory of which only the start was shown may come once more, whole, when it is relevant."""
-    return f"brief {find.key}" if find.is_brief and not pack.is_whole_in_brief(find.memory) else find.key
+    return f"brief {find.key}" if find.is_brief and not render.is_whole_in_brief(find.memory) else find.key

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memhooks.core.repo import Repo
-    from memhooks.routing.parse import HookFile
+    from memhooks.hookfile.parse import HookFile
 
 # The right name first. Trying each costs less than listing a large directory.
 SPELLINGS = (HOOK_FILE, "memhooks.md", "MemHooks.md", "Memhooks.md", "MEMHOOKS.MD", "MEMHOOKS.md.txt")
@@ -48,8 +48,8 @@ def summary(repo: Repo, source: str) -> dict[str, Any]:
 
 def read(repo: Repo, source: str, *, lasting_only: bool = False) -> HookFile:
     """Parse a file afresh. One that cannot be opened comes back broken; with `lasting_only`, a passing error raises."""
-    from memhooks.routing.parse import parse, unreadable
-    from memhooks.routing.problems import Problem
+    from memhooks.hookfile.parse import parse, unreadable
+    from memhooks.hookfile.problems import Problem
 
     try:
         file = parse(content(repo, source), source)
@@ -65,7 +65,7 @@ def read(repo: Repo, source: str, *, lasting_only: bool = False) -> HookFile:
 
 def content(repo: Repo, source: str) -> bytes:
     """A file's bytes, up to one past the limit: a file that is too large may still say what it forbids."""
-    from memhooks.routing.parse import MAX_BYTES
+    from memhooks.hookfile.parse import MAX_BYTES
 
     path = repo.absolute(source)
     if repo.relative(path) is None:

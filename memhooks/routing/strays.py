@@ -5,8 +5,8 @@ import posixpath
 from collections.abc import Iterable, Iterator
 
 from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.hookfile.problems import Problem
 from memhooks.routing.loading import SPELLINGS, hook_file_in, read
-from memhooks.routing.problems import Problem
 
 
 def strays(repo: Repo, folders: Iterable[str]) -> Iterator[tuple[str, Problem]]:

@@ -10,8 +10,8 @@ from mcp.types import ToolAnnotations
 
 from memhooks import __version__
 from memhooks.core.errors import MemHooksError
+from memhooks.core.quoting import inline
 from memhooks.core.redact import scrub
-from memhooks.recall.quoting import inline
 from memhooks.serve.tools import Tools
 
 _INSTRUCTIONS = (

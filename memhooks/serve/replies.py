@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from memhooks.recall import listing
-from memhooks.recall.finding import Found
-from memhooks.recall.pack import MAX_BYTES, PREAMBLE
-from memhooks.recall.quoting import CUT, inline, quote, share_out, size
+from memhooks.core.quoting import CUT, inline, quote, share_out, size
+from memhooks.queries import listing
+from memhooks.queries.lookup import Found
+from memhooks.recall.render import MAX_BYTES, PREAMBLE
 
 _MAX_NOTES = 3
 _ROOM = MAX_BYTES - 1300  # what the preamble and the notes leave

@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from memhooks.core import hooklog
 from memhooks.core.config import load_settings
+from memhooks.core.quoting import BYTES_PER_TOKEN, size
 from memhooks.core.repo import find_repo
-from memhooks.local.record_folders import JOURNAL
-from memhooks.local.record_reader import TYPES
-from memhooks.on_demand import scene_for
-from memhooks.recall import asking, finding, listing
-from memhooks.recall.pack import MAX_BYTES
-from memhooks.recall.quoting import BYTES_PER_TOKEN, size
+from memhooks.hook import hooklog
+from memhooks.local.records.folders import JOURNAL
+from memhooks.local.records.reader import TYPES
+from memhooks.queries import listing, lookup, packs
+from memhooks.queries.scenes import scene_for
+from memhooks.recall.render import MAX_BYTES
 from memhooks.routing.describe import describe
 from memhooks.routing.overview import overview
 from memhooks.store.places import paths_within
@@ -42,7 +42,7 @@ def preview(root: str, parameters: Parameters) -> dict[str, Any]:
     scene = scene_for(prompt, [] if path == "." else [path], root, roles)
     for table in scene.settings.servers.values():
         table["synthesis"] = False  # the preview follows the keys, and must not run a server's model each time
-    pack = asking.recall(scene, prompt)
+    pack = packs.recall(scene, prompt)
     target = "" if path == "." else next(iter(scene.paths))
     return {
         "route": describe(scene.repo, scene.settings, target, scene.roles),
@@ -53,21 +53,21 @@ def preview(root: str, parameters: Parameters) -> dict[str, Any]:
 
 
 def search(root: str, parameters: Parameters) -> dict[str, Any]:
-    scene = finding.scene_at(root, _given(parameters, "path"))
+    scene = lookup.scene_at(root, _given(parameters, "path"))
     filters = {name: parameters.get(name, "") for name in ("type", "since", "until")}
-    return _in_brief(finding.search(scene, parameters.get("query", ""), limit=_RESULTS, **filters))
+    return _in_brief(lookup.search(scene, parameters.get("query", ""), limit=_RESULTS, **filters))
 
 
 def memory(root: str, parameters: Parameters) -> dict[str, Any]:
-    centre, around = finding.timeline(finding.scene_at(root), parameters.get("ref", ""), _NEIGHBOURS)
-    return {"memory": centre.fields() | {"ref": finding.ref_of(centre)}, "timeline": _in_brief(around)}
+    centre, around = lookup.timeline(lookup.scene_at(root), parameters.get("ref", ""), _NEIGHBOURS)
+    return {"memory": centre.fields() | {"ref": lookup.ref_of(centre)}, "timeline": _in_brief(around)}
 
 
 def hooks(root: str, parameters: Parameters) -> dict[str, Any]:
     return {"hooks": hooklog.recent(find_repo(root), _HOOKS)}
 
 
-def _in_brief(found: finding.Found) -> dict[str, Any]:
+def _in_brief(found: lookup.Found) -> dict[str, Any]:
     return found.as_json(lambda one: listing.excerpt(one, "summary"))
 
 

@@ -11,9 +11,9 @@ from memhooks.core.files import decode, read_bytes, write_atomic
 from memhooks.core.redact import scrub
 from memhooks.core.repo import Repo
 from memhooks.core.words import terms, unique
-from memhooks.local.record_folders import JOURNAL
-from memhooks.local.record_reader import IMPORTANCE, MAX_BYTES, parse_record, split_frontmatter
-from memhooks.local.records import alias
+from memhooks.local.records.folders import JOURNAL
+from memhooks.local.records.index import alias
+from memhooks.local.records.reader import IMPORTANCE, MAX_BYTES, parse_record, split_frontmatter
 from memhooks.store import shelf
 from memhooks.store.document import render
 from memhooks.store.remembering import MAX_CHARACTERS

@@ -12,7 +12,7 @@ from memhooks.core.files import decode, read_bytes, remove, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.redact import scrub
 from memhooks.core.words import unique
-from memhooks.local.record_folders import JOURNAL, journal_folders, journal_id, walk
+from memhooks.local.records.folders import JOURNAL, journal_folders, journal_id, walk
 from memhooks.store.document import render
 
 TYPE_CHECKING = False

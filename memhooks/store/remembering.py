@@ -14,7 +14,7 @@ from memhooks.core.redact import credential_spans, printable, scrub, strip_priva
 from memhooks.core.repo import Repo
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
-from memhooks.local.record_folders import source_of
+from memhooks.local.records.folders import source_of
 from memhooks.store import shelf
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request

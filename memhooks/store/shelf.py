@@ -9,8 +9,9 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, read_bytes
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
-from memhooks.local import database, record_folders, record_indexer
-from memhooks.local.record_reader import MAX_BYTES, Record, read_record
+from memhooks.local import database
+from memhooks.local.records import folders, indexer
+from memhooks.local.records.reader import MAX_BYTES, Record, read_record
 
 _INDEX_WAIT_SECONDS = 2
 _MOST_INDEXED_NOW = 200
@@ -29,28 +30,28 @@ class Stored:
 
     @property
     def is_personal(self) -> bool:
-        return not self.source.startswith(record_folders.STORE)
+        return not self.source.startswith(folders.STORE)
 
 
 def folder_for(repo: Repo, *, personal: bool) -> str:
     """Where a new memory goes."""
     if personal:
-        return record_folders.personal_folders(repo)[0]
+        return folders.personal_folders(repo)[0]
     if not _is_own_folder(repo):
-        raise MemHooksError(f"{record_folders.STORE} is behind a symbolic link, which the store never follows")
-    return repo.absolute(record_folders.STORE)
+        raise MemHooksError(f"{folders.STORE} is behind a symbolic link, which the store never follows")
+    return repo.absolute(folders.STORE)
 
 
 def stored(repo: Repo, containing: str = "") -> Iterator[Stored]:
     """Our own memories, read from the files. Those whose name or text lacks `containing` are not even parsed."""
-    folders = [*record_folders.personal_folders(repo), *record_folders.journal_folders(repo)]
+    roots = [*folders.personal_folders(repo), *folders.journal_folders(repo)]
     if _is_own_folder(repo):
-        folders.append(repo.absolute(record_folders.STORE))
-    for path in sorted(record_folders.walk(folders)[1]):
+        roots.append(repo.absolute(folders.STORE))
+    for path in sorted(folders.walk(roots)[1]):
         with suppress(OSError, MemHooksError):
             content = decode(read_bytes(path, MAX_BYTES))
             if containing.lower() in f"{path}\n{content}".lower():
-                yield Stored(path, printable(record_folders.source_of(repo, path)), content, read_record(path))
+                yield Stored(path, printable(folders.source_of(repo, path)), content, read_record(path))
 
 
 def named(repo: Repo, name: str) -> Stored | None:
@@ -66,9 +67,9 @@ def named(repo: Repo, name: str) -> Stored | None:
 def reindex(repo: Repo) -> None:
     """Spare the next hook this work. If it cannot be done now, the next recall does it."""
     with suppress(MemHooksError, OSError, database.Error):
-        record_indexer.update(repo, most=_MOST_INDEXED_NOW, wait=_INDEX_WAIT_SECONDS)
+        indexer.update(repo, most=_MOST_INDEXED_NOW, wait=_INDEX_WAIT_SECONDS)
 
 
 def _is_own_folder(repo: Repo) -> bool:
     """A link could lead out of the repository, or to decision records that are not ours to change."""
-    return repo.relative(repo.absolute(record_folders.STORE)) == record_folders.STORE
+    return repo.relative(repo.absolute(folders.STORE)) == folders.STORE

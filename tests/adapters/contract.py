@@ -10,7 +10,7 @@ from memhooks import api
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.recall import lookup
-from memhooks.recall.remote import check_backends
+from memhooks.remote import check_backends
 from memhooks_adapters.base import Request
 from scripts.memory_servers.sample import LEGACY, PAYROLL, PRIVATE, RECENT, REFRESH, RETRY, SHOP, THUMBNAILS
 from tests.adapters.stub import hook_file

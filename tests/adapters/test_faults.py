@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from examples.agent import Agent
 from memhooks import api
-from memhooks.recall.remote import outages, plugins
+from memhooks.remote import outages, plugins
 from memhooks_adapters.base import BackendError, Request
 from memhooks_adapters.table import KINDS
 from memhooks_adapters.web import Calls
@@ -105,7 +105,7 @@ def test_a_backend_that_is_down_is_reported_once_and_left_alone(project, stub):
     payload = Agent(project.root).payload("UserPromptSubmit", prompt="rename the basket module")
     done = subprocess.run([sys.executable, "-v", MEMHOOKS, "hook", "claude"], input=payload, capture_output=True)
     assert b"HTTP 503" in done.stdout
-    assert b"import 'memhooks.recall.remote'" in done.stderr and b"import 'httpx'" not in done.stderr
+    assert b"import 'memhooks.remote'" in done.stderr and b"import 'httpx'" not in done.stderr
     assert len(stub.calls) == asked
 
     stub.answer = lambda call: found("Failed payments are retried once.")

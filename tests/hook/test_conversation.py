@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from examples.agent import Agent
-from memhooks.recall.pack import HEADER, PREAMBLE
+from memhooks.recall.render import HEADER, PREAMBLE
 from tests.hook import LONG_AGO, cited
 from tests.support import Project, write_config
 

@@ -48,7 +48,7 @@ def test_an_idle_hook_imports_nothing_slow_and_starts_no_process(example, event,
     agent.send(event, **fields)
     reply, modules = probe(agent, agent.payload(event, **fields))
     assert reply == b""
-    assert "memhooks.recall.ledger" in modules
+    assert "memhooks.hook.ledger" in modules
     assert not modules & (LIBRARIES | SLOW | {"_sqlite3"})
 
 

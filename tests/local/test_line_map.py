@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memhooks.local.line_map import spans_at_head
+from memhooks.local.commits.line_map import spans_at_head
 
 HEAD = [b"line %d" % number for number in range(1, 41)]
 

@@ -11,8 +11,8 @@ from examples.agent import Agent
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.local.backend import LocalBackend
-from memhooks.local.meaning import building, corpus
-from memhooks.local.meaning.choice import Choice
+from memhooks.local.embeddings import building, corpus
+from memhooks.local.embeddings.choice import Choice
 from memhooks_adapters.base import Request
 from tests.local.toy_model import ToyModel
 from tests.support import write_config
@@ -75,7 +75,7 @@ def test_only_the_users_config_turns_it_on(project, model, answer):
     project.write("MEMHOOKS.md", "---\nembeddings: ollama:toy\nbackends:\n  local:\n    embeddings: true\n---\n")
     done = project.run("recall", "--prompt", QUESTION, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "memhooks.local.backend" in done.stderr
-    assert "memhooks.local.meaning" not in done.stderr
+    assert "memhooks.local.embeddings" not in done.stderr
     assert answer[:8] not in done.stdout
 
 
@@ -86,7 +86,7 @@ def test_an_idle_hook_imports_nothing_more(project, answer):
 
     def imports():
         done = project.run("hook", "claude", stdin=payload.decode(), env={"PYTHONPROFILEIMPORTTIME": "1"})
-        return "memhooks.lifecycle" in done.stderr, "memhooks.local" in done.stderr
+        return "memhooks.hook.lifecycle" in done.stderr, "memhooks.local" in done.stderr
 
     eventually(lambda: imports() == (True, False))
 

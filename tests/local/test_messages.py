@@ -1,7 +1,7 @@
 import pytest
 
 from memhooks.local import traits
-from memhooks.local.messages import read_message
+from memhooks.local.commits.messages import read_message
 
 SIGNED = "\n\nSigned-off-by: Test Runner <test@example.invalid>\nCo-Authored-By: Other Runner <other@example.invalid>"
 

@@ -1,6 +1,6 @@
 import json
 
-from memhooks.routing.parse import parse
+from memhooks.hookfile.parse import parse
 from memhooks.routing.route import text_of
 
 PLAIN = "---\nschema: memhooks/v1\n---\n"

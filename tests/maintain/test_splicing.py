@@ -8,11 +8,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memhooks.core.errors import MemHooksError
+from memhooks.hookfile.parse import parse
 from memhooks.maintain import entries, notes
 from memhooks.maintain.anchor_block import with_anchors
 from memhooks.maintain.document import Document
 from memhooks.maintain.entries import CUES
-from memhooks.routing.parse import parse
 from memhooks.routing.route import text_of
 from tests.maintain.support import END, START, block
 from tests.support import PROJECT_ROOT

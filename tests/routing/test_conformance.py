@@ -6,9 +6,9 @@ import yaml
 
 from memhooks.core.config import Settings
 from memhooks.core.repo import Repo
+from memhooks.hookfile.model import json_schema
+from memhooks.hookfile.parse import parse
 from memhooks.routing.describe import describe
-from memhooks.routing.model import json_schema
-from memhooks.routing.parse import parse
 from tests.support import PROJECT_ROOT
 
 CASES = sorted(path.parent for path in (PROJECT_ROOT / "tests/conformance").glob("*/case.json"))
@@ -27,7 +27,7 @@ def test_case(case, project):
 
 
 def test_the_published_schema_is_current():
-    assert json.loads(SCHEMA.read_bytes()) == json.loads(json_schema()), "run python -m memhooks.routing.model"
+    assert json.loads(SCHEMA.read_bytes()) == json.loads(json_schema()), "run python -m memhooks.hookfile.model"
 
 
 def test_all_that_the_parser_gives_fits_the_schema():

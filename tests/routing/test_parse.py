@@ -2,8 +2,8 @@
 
 import pytest
 
-from memhooks.routing import framing
-from memhooks.routing.parse import MAX_BYTES, parse
+from memhooks.hookfile import framing
+from memhooks.hookfile.parse import MAX_BYTES, parse
 
 CLEAN = "---\nrecall_queries:\n  - Why the café?\n  - Why twice?\ntags:\n  - auth\n  - db\n---\n# Auth\n\nBe careful.\n"
 FIELDS = {"recall_queries": ["Why the café?", "Why twice?"], "tags": ["auth", "db"]}

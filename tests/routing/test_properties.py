@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memhooks.core.redact import printable
+from memhooks.hookfile.model import Frontmatter
+from memhooks.hookfile.parse import parse
 from memhooks.routing.loading import summarise
 from memhooks.routing.merge import merge
-from memhooks.routing.model import Frontmatter
-from memhooks.routing.parse import parse
 from memhooks.routing.route import Route
 
 WORDS = [

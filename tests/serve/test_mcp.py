@@ -4,7 +4,7 @@ import asyncio
 import re
 from typing import get_args
 
-from memhooks.local.record_reader import IMPORTANCE, TYPES
+from memhooks.local.records.reader import IMPORTANCE, TYPES
 from memhooks.serve.tools import Importance, MemoryType
 from tests.serve import with_client
 from tests.store import remember, shared_files

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memhooks.local.record_reader import Record, parse_record, read_record
+from memhooks.local.records.reader import Record, parse_record, read_record
 from memhooks.store.document import render
 
 (FROZEN,) = (Path(__file__).parent / "frozen").iterdir()

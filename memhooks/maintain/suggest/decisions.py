@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from memhooks.local.records import Records
+from memhooks.local.records.index import Records
 from memhooks.maintain.suggest.model import MAX_TITLE, Lead, in_quotes
 from memhooks.maintain.suggest.past import Past, home_of
 

@@ -11,7 +11,7 @@ from functools import cache
 from memhooks.core.repo import Repo
 from memhooks.core.words import has_phrase, words
 from memhooks.local import database, traits
-from memhooks.local.history import History
+from memhooks.local.commits.history import History
 from memhooks.maintain.eligibility import is_ruled_out
 from memhooks.maintain.suggest.topics import is_upkeep, subject_of
 

@@ -1,0 +1,1 @@
+"""What happens when an agent runtime calls us. Start reading at `lifecycle`."""

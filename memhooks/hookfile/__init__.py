@@ -1,0 +1,1 @@
+"""The text of one hook file: parse it, repair it, lint it and edit it."""

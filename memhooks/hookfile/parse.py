@@ -1,0 +1,149 @@
+"""One hook file's bytes to its fields and its problems. `parse` never raises, and never touches the disk."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from memhooks.core.files import decode
+from memhooks.core.redact import strip_private
+from memhooks.hookfile import body, cleaning, framing, nodes
+from memhooks.hookfile.fields import FieldReader
+from memhooks.hookfile.mending import mend
+from memhooks.hookfile.problems import Problem, UnreadableError, quoted
+from memhooks.hookfile.salvage import restrictions
+from memhooks.routing.route import text_of
+
+MAX_BYTES = 256 * 1024
+AUTO_TAG = "memhooks:auto"
+
+
+@dataclass
+class HookFile:
+    """What one file says, before any merging. Its text is as written, so scrub what you show.
+
+    `fields` is the valid frontmatter as plain data under the right spellings, in the form of `model.Frontmatter`.
+    Keys that are absent or empty are left out, and an entry stays a string or a mapping as written (`route.text_of`
+    gives its text). Notes from marked blocks follow the other `recall_queries`, and a `memhooks:auto` query is not
+    among them: its paths join those of the anchor blocks in `anchors`.
+
+    `lines` gives the line, from 1, of each list entry by key and text: `("tags", "auth")`, `("anchors", "a/b.py")`.
+
+    A file that `is_broken` is skipped. It has one problem, and `fields` holds only the `inherits`, `exclude` and
+    `sensitivity` that are still legible.
+    """
+
+    source: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    guidance: str = ""
+    anchors: list[str] = field(default_factory=list)
+    lines: dict[tuple[str, str], int] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    is_broken: bool = False
+
+
+def parse(data: bytes, source: str) -> HookFile:
+    """Read a hook file in any common encoding. `source` is its root-relative name."""
+    lines = cleaning.clean_lines(decode(data[:MAX_BYTES]))
+    frame = framing.frame(lines)
+    try:
+        _refuse_unreadable(data, lines)
+        reader = FieldReader()
+        fields = _frontmatter(lines, frame.yaml, reader)
+    except UnreadableError as error:
+        return replace(
+            unreadable(source, error.problem), fields=restrictions(lines[frame.yaml.start : frame.yaml.stop])
+        )
+    file = HookFile(source, fields, lines=reader.lines, problems=reader.problems)
+    file.problems += _framing_problems(lines, frame)
+    _read_body(file, lines, frame, reader)
+    _move_auto_queries(file)
+    file.problems.sort(key=lambda problem: problem.line)
+    return file
+
+
+def unreadable(source: str, problem: Problem) -> HookFile:
+    """A file that is skipped for this problem."""
+    skipped = replace(problem, cause=f"{problem.cause}, so the file is skipped")
+    return HookFile(source, problems=[skipped], is_broken=True)
+
+
+def _refuse_unreadable(data: bytes, lines: list[str]) -> None:
+    if len(data) > MAX_BYTES:
+        fix = "shorten it, or split it among subdirectories"
+        raise UnreadableError(1, "limit", f"larger than the limit of {MAX_BYTES // 1024} KiB", fix)
+    if cleaning.is_binary(decode(data)):
+        raise UnreadableError(1, "syntax", "binary data, or UTF-16 with no byte order mark", "save it as UTF-8")
+    if (index := framing.conflict_marker(lines)) is not None:
+        fix = "finish the merge: keep the lines you want, and delete the <<<<<<<, ======= and >>>>>>> lines"
+        raise UnreadableError(index + 1, "conflict", "git conflict markers", fix)
+
+
+def _frontmatter(lines: list[str], span: range, reader: FieldReader) -> dict[str, Any]:
+    own = cleaning.without_private_lines(lines[span.start : span.stop])
+    node = nodes.load(mend([""] * span.start + own))  # the padding keeps line numbers true
+    if node is None or node.is_empty:
+        return {}
+    if node.pairs is None:
+        fix = "put questions under `recall_queries:`, and prose below the closing `---`"
+        raise UnreadableError(node.line, "syntax", "the frontmatter has no keys", fix)
+    return reader.table(node)
+
+
+def _framing_problems(lines: list[str], frame: framing.Frame) -> list[Problem]:
+    for index in framing.outside_code(lines, frame.body):
+        if lines[index].lstrip().startswith("recall_queries:"):
+            cause, fix = (
+                "`recall_queries` outside the frontmatter is only prose",
+                "put it between the `---` lines on top",
+            )
+            return [Problem("warning", index + 1, "framing", cause, fix)]
+    if not frame.has_frontmatter:
+        return []
+    if frame.opening is None:
+        return [Problem("warning", frame.yaml.start + 1, "framing", "no `---` opens the frontmatter", "add one above")]
+    if frame.closing is None:
+        fix = f"add an unindented `---` after line {frame.yaml.stop}"
+        return [Problem("warning", frame.opening + 1, "framing", "no `---` closes the frontmatter", fix)]
+    return []
+
+
+def _read_body(file: HookFile, lines: list[str], frame: framing.Frame, reader: FieldReader) -> None:
+    title = lines[: frame.opening or 0]
+    visible = strip_private("\n".join(title + lines[frame.body :])).split("\n")
+    first_line = frame.body - len(title) + 1
+    blocks = framing.blocks(visible)
+    file.guidance = body.guidance(visible, blocks)
+    for block in blocks:
+        if block.end is None:
+            cause, fix = "this marked block never ends", f"add `{framing.marker(block.kind, 'end')}`"
+            file.problems.append(Problem("warning", first_line + block.start, "framing", cause, fix))
+        if block.kind == framing.ANCHORS:
+            for path, index in body.anchors(visible, block):
+                _add_anchor(file, path, first_line + index)
+            continue
+        try:
+            notes = reader.entries("recall_queries", body.notes(visible, block, first_line))
+            file.fields.setdefault("recall_queries", []).extend(notes)
+        except UnreadableError as error:
+            file.problems.append(error.problem)
+
+
+def _move_auto_queries(file: HookFile) -> None:
+    cues = []
+    for cue in file.fields.get("recall_queries", []):
+        if isinstance(cue, str) or AUTO_TAG not in cue.get("tags", []):
+            cues.append(cue)
+            continue
+        for resource in cue.get("resources", []):
+            if isinstance(resource, str) or resource.get("kind", "file") == "file":
+                _add_anchor(file, text_of(resource), file.lines["recall_queries", cue["query"]])
+    file.fields = {key: value for key, value in (file.fields | {"recall_queries": cues}).items() if value != []}
+
+
+def _add_anchor(file: HookFile, written: str, line: int) -> None:
+    path = body.root_relative(written)
+    if path is None:
+        cause = f"the anchor {quoted(written)} is not a path in the repository"
+        file.problems.append(Problem("warning", line, "dead-anchor", cause, "remove it"))
+    elif ("anchors", path) not in file.lines:
+        file.anchors.append(path)
+        file.lines["anchors", path] = line

@@ -1,0 +1,1 @@
+"""The commits that HEAD reaches, as a source."""

@@ -1,0 +1,150 @@
+"""The evidence that ties each commit to a task: its words, its files, and the lines that it wrote."""
+
+from __future__ import annotations
+
+from math import log, sqrt
+
+from memhooks.local import database, traits
+from memhooks.local.commits import code_words
+from memhooks.local.matching import best
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memhooks.core.event import Span
+    from memhooks.local.commits.history import History
+    from memhooks.local.matching import Query, WordIndex
+
+FILE_COMMITS = 300
+SIBLING_COMMITS = 30
+_LINE_NAME_COMMITS = 15
+_WORD_COMMITS = 80
+_CONTEXT_LINES = 3
+_REACH_LINES = 100
+_DAY = 86_400
+
+
+class Evidence:
+    """`signals[name][commit]` is a strength, mostly 0 to 1; `reasons[commit]` is the best of them in words."""
+
+    def __init__(self, history: History, targets: int) -> None:
+        self.signals: dict[str, dict[int, float]] = {}
+        self.reasons: dict[int, tuple[float, str]] = {}
+        self.placed: set[int] = set()  # the commits that touched a target
+        self.rows: dict[int, tuple[int, int, int]] = {}  # traits, length and fingerprint
+        self._history = history
+        self._targets = max(targets, 1)
+
+    def add_file_history(self, path: str, commits: Sequence[int]) -> None:
+        """`commits` touched the path, newest first."""
+        share = self.signals.setdefault("targets touched", {})
+        for commit in commits:
+            share[commit] = share.get(commit, 0) + 1 / self._targets
+        scale = log(FILE_COMMITS + 1)
+        self._raise("latest in file", {commit: 1 - log(at) / scale for at, commit in enumerate(commits, 1)})
+        self._raise("quiet file", dict.fromkeys(commits, 1 / sqrt(len(commits) + 5)))
+        self._explain(commits, 1, f"history of {path}")
+
+    def add_sibling(self, path: str, commits: Sequence[int]) -> None:
+        """`path` differs from a target only in its ending, as a header does from its source."""
+        scale = log(SIBLING_COMMITS + 1)
+        self._raise("latest in sibling", {commit: 1 - log(at) / scale for at, commit in enumerate(commits, 1)})
+        self._explain(commits, 0.4, f"history of {path}")
+
+    def add_line_names(self, masses: dict[int, float]) -> None:
+        """`masses` weighs, for each commit, the identifiers in the target lines that its message holds."""
+        self._raise("names the lines", {commit: min(mass, 1.5) for commit, mass in masses.items()})
+        self._explain(best(masses, _LINE_NAME_COMMITS), 0.35, "an identifier in the target lines")
+
+    def add_anchor(self, path: str, commits: Sequence[int]) -> None:
+        self._raise("anchor", {commit: 1 / sqrt(at) for at, commit in enumerate(commits, 1)})
+        self._explain(commits, 0.5, f"history of {path}, edited lately")
+
+    def add_lines(self, label: str, owners: Sequence[int], spans: Sequence[Span]) -> None:
+        """`owners` has each line's commit, or 0. The middle of a span counts most."""
+        for start, end in spans:
+            first, stop = core_of(start, end)
+            core = owners[first:stop]
+            lines: dict[int, float] = {}
+            for commit in core:
+                lines[commit] = lines.get(commit, 0) + 1 / len(core)
+            distance = dict.fromkeys(core, 0)
+            for side in (owners[max(first - _REACH_LINES, 0) : first][::-1], owners[stop : stop + _REACH_LINES]):
+                for away, commit in enumerate(side, 1):
+                    if away < distance.get(commit, _REACH_LINES + 1):
+                        distance[commit] = away
+            self._raise("wrote the lines", lines)
+            self._raise("beside the lines", {commit: 1 / (1 + away / 5) for commit, away in distance.items()})
+            scale = log(_REACH_LINES + 5)
+            self._raise("near the lines", {commit: 1 - log(1 + away) / scale for commit, away in distance.items()})
+            self.placed.update(distance)
+            self._explain([*distance], 2, f"blame near {label}")
+            self._explain(owners[start - 1 : end], 3, f"blame of {label}")
+            self._raise("cited by the lines", dict.fromkeys(self._cited_by(owners[start - 1 : end]), 1.0))
+
+    def add_code_words(self, path: str, owners: Sequence[int], text: bytes, query: Query, most: float) -> None:
+        """Credit the commits that wrote the part of the file that the prompt speaks of."""
+        named, warmth = code_words.credit(owners, text, query, most)
+        self._raise("wrote the words", named)
+        self._raise("near the words", warmth)
+        self.placed.update(warmth)
+        self._explain([*named], 1.5, f"blame of the lines of {path} that the prompt speaks of")
+        self._explain([*warmth], 0.9, f"blame of {path}")
+
+    def add_names(self, signal: str, by_commit: dict[int, str]) -> None:
+        """Commits that name an entity or a tag of the route."""
+        self._raise(signal, dict.fromkeys(by_commit, 1.0))
+        for commit in sorted(by_commit, reverse=True)[:_WORD_COMMITS]:
+            self._explain([commit], 0.2, f"{signal} {by_commit[commit]}")
+
+    def add_message_words(self, query: Query, index: WordIndex) -> None:
+        """Call this after the others: it adds the best matches, and scores every commit gathered so far."""
+        anywhere, in_title = query.masses(index), query.masses(index, in_title=True)
+        both = anywhere | {commit: anywhere[commit] + mass / 2 for commit, mass in in_title.items()}
+        self._explain(best(both, _WORD_COMMITS), 0.3, "words of the prompt")
+        masses = {commit: anywhere[commit] for commit in self.reasons if commit in anywhere}
+        most = max(masses.values(), default=1)
+        self.signals["words"] = masses
+        self.signals["most words"] = {commit: (mass / most) ** 2 for commit, mass in masses.items()}
+        self.signals["words in subject"] = {commit: in_title.get(commit, 0) / query.mass for commit in masses}
+
+    def add_commits_own(self) -> None:
+        """Call this last: what each commit is like, whatever the task. Those out of reach are dropped."""
+        history = self._history
+        listed = database.id_list(filter(history.reaches, self.reasons))
+        # Files are -1 where a shallow history stops: git blames that commit for everything older.
+        query = f"SELECT id, time, files, traits, length, fingerprint FROM commits WHERE id IN {listed}"
+        rows = [row for row in history.db.execute(query) if row[2] >= 0 or row[0] not in self.placed]
+        now = history.time_of(history.newest_id)
+        self.rows = {row[0]: row[3:] for row in rows}
+        self.signals["age"] = {row[0]: log(1 + max(now - row[1], 0) / (30 * _DAY)) for row in rows}
+        self.signals["length"] = {row[0]: log(1 + min(row[4], 1500) / 100) for row in rows}
+        self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2]}
+        self.signals["bulk"] = {row[0]: log(row[2] / 20) for row in rows if row[2] > 20}
+        for name, trait in (("telling", traits.TELLING), ("reason", traits.REASON), ("cosmetic", traits.COSMETIC)):
+            self.signals[name] = {row[0]: 1.0 for row in rows if row[3] & trait}
+        self.signals["bot"] = {row[0]: 1.0 for row in rows if row[3] & traits.BOT}
+        links = history.db.execute(f"SELECT earlier, later FROM links WHERE earlier IN {listed}")
+        self.signals["cited"] = {earlier: 1.0 for earlier, later in links if history.reaches(later)}
+
+    def _cited_by(self, commits: Sequence[int]) -> list[int]:
+        query = f"SELECT earlier FROM links WHERE later IN {database.id_list(set(commits))}"
+        cited = [earlier for (earlier,) in self._history.db.execute(query)]
+        self.placed.update(cited)
+        self._explain(cited, 1.2, "cited by the commit that wrote these lines")
+        return cited
+
+    def _raise(self, signal: str, strengths: dict[int, float]) -> None:
+        known = self.signals.setdefault(signal, {})
+        known.update({commit: value for commit, value in strengths.items() if value > known.get(commit, 0)})
+
+    def _explain(self, commits: Sequence[int], rank: float, reason: str) -> None:
+        entry, reasons = (rank, reason), self.reasons
+        reasons.update({commit: entry for commit in commits if commit not in reasons or reasons[commit][0] < rank})
+
+
+def core_of(start: int, end: int) -> tuple[int, int]:
+    """The slice of a span's lines without its ends, which may be mere context."""
+    margin = min(_CONTEXT_LINES, (end - start) // 2)
+    return start - 1 + margin, end - margin

@@ -1,0 +1,1 @@
+"""Markdown records (stored memories, decision records and notes) as a source."""

@@ -1,0 +1,136 @@
+"""Reading one Markdown record: a stored memory, a decision record or a note."""
+
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from memhooks.core.files import decode, read_bytes
+from memhooks.core.redact import scrub
+from memhooks.local.records.folders import JOURNAL
+
+MAX_BYTES = 256 * 1024
+TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "context", "preference")
+IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
+
+_FIELD = re.compile(r"^[ \t]*(\w[\w -]{0,40}):[ \t]*(.*)((?:\n\s*[-*][ \t]*[^-\s].*)*)", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|\s)# .*")
+_QUOTES = "\"'“”‘’` \t"
+_HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
+_STATUS = re.compile(r"(?im)^[#*_| -]*status\b[*_:| ]*\n*[*_ -]*(.+)$")
+_DATE = re.compile(r"(?<!\d)(\d{4})[-/.](0?[1-9]|1[0-2])[-/.](0?[1-9]|[12]\d|3[01])(?!\d)")
+_DATE_LINE = re.compile(r"(?im)^[#*_| -]*date\b[*_:| ]*\n*(\d{4}-\d\d-\d\d)")
+_NOT_CURRENT = re.compile(r"(?i)\W*(super[sc]eded|deprecated|rejected|obsolete|withdrawn|reverted|replaced)")
+_LINK = re.compile(r"\[([^\]]{0,200})\]\([^)]{0,300}\)")
+_PATH = re.compile(r"(?<![\w/:.-])(?:[\w.-]{1,80}/){1,12}[\w-]{1,80}(?:\.\w{1,8})+")
+_MAX_FRONTMATTER_CHARS = 16_000
+_MAX_BRACKETS = 200
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str  # empty unless the file gives one
+    title: str
+    text: str
+    type: str
+    date: str
+    importance: float
+    status: str
+    tags: list[str]
+    paths: list[str]  # those that the record says it is about
+    mentions: list[str]  # those that its text happens to name
+    supersedes: list[str]
+
+
+def read_record(path: str) -> Record:
+    """Whatever is legible. A slip in the frontmatter never costs the memory."""
+    modified = time.strftime("%Y-%m-%d", time.gmtime(Path(path).stat().st_mtime))
+    return parse_record(decode(read_bytes(path, MAX_BYTES)), _day_in(Path(path).name) or modified)
+
+
+def parse_record(content: str, default_date: str) -> Record:
+    fields, body = split_frontmatter(content.strip())
+    text = scrub(body).strip()
+    heading = _HEADING.match(text)
+    title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120].rstrip())
+    dated = _DATE_LINE.search(text[:2000])
+    kind = _one(fields, "type").lower().replace(" ", "_").replace("-", "_")
+    # A decision record states its status in its text. In a stored memory, "Status rejected means…" is only a sentence.
+    is_stored = "id" in fields and kind in (*TYPES, JOURNAL)
+    paths = [name.replace("\\", "/").removeprefix("./") for name in _many(fields, "paths", "path", "files")]
+    return Record(
+        id=_one(fields, "id"),
+        title=title,
+        text=text or _one(fields, "description"),
+        type=kind,
+        date=_day_in(_one(fields, "date", "created", "created_at")) or (dated[1] if dated else default_date),
+        importance=IMPORTANCE.get(_one(fields, "importance").lower(), IMPORTANCE["medium"]),
+        status=_status(fields, "" if is_stored else text),
+        tags=_many(fields, "tags", "tag"),
+        paths=[name.strip("/") for name in paths],
+        mentions=_PATH.findall(text)[:50],
+        supersedes=_many(fields, "supersedes"),
+    )
+
+
+def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
+    """The fields, by their names in lower case, and the rest."""
+    handler = YAMLHandler()
+    try:
+        frontmatter, body = handler.split(content) if handler.detect(content) else ("", content)
+    except ValueError:
+        return {}, content
+    frontmatter = frontmatter.replace("\N{NO-BREAK SPACE}", " ")
+    fields: Any = None
+    if len(frontmatter) < _MAX_FRONTMATTER_CHARS and frontmatter.count("[") + frontmatter.count("{") < _MAX_BRACKETS:
+        try:
+            # The base loader keeps every value as the text that was typed: `no` and `1.10` are tags.
+            fields = handler.load(frontmatter, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        except (yaml.YAMLError, RecursionError):
+            pass
+    if not isinstance(fields, dict):
+        fields = {key: _as_meant(value, bullets) for key, value, bullets in _FIELD.findall(frontmatter)}
+    if not fields and frontmatter.strip():  # prose between two rules
+        return {}, content
+    return {str(key).strip().lower().replace("-", "_"): value for key, value in fields.items()}, body
+
+
+def _as_meant(value: str, bullets: str) -> str | list[str]:
+    """One field of frontmatter that YAML refuses, as it does a tab or `- *.sql`."""
+    if bullets:
+        return [_COMMENT.sub("", line.strip()[1:]) for line in bullets.split("\n")]
+    return _COMMENT.sub("", value).strip().strip("[]")
+
+
+def _day_in(text: str) -> str:
+    found = _DATE.search(text)
+    return "{}-{:0>2}-{:0>2}".format(*found.groups()) if found else ""
+
+
+def _one(fields: dict[str, Any], *keys: str) -> str:
+    return next((_tidy(fields[key]) for key in keys if isinstance(fields.get(key), str)), "")
+
+
+def _many(fields: dict[str, Any], *keys: str) -> list[str]:
+    value: Any = next((fields[key] for key in keys if key in fields), [])
+    items = value.split(",") if isinstance(value, str) else value
+    return [tidied for item in items if isinstance(item, str) and (tidied := _tidy(item))]
+
+
+def _tidy(value: str) -> str:
+    """On one line, and without quotes that YAML did not take for such."""
+    value = " ".join(scrub(value).split("\n")).strip()
+    return value.strip(_QUOTES) if value[:1] in _QUOTES and value[-1:] in _QUOTES else value
+
+
+def _status(fields: dict[str, Any], text: str) -> str:
+    """Empty while the record is current."""
+    if successor := _one(fields, "superseded_by"):
+        return f"superseded by {successor}"
+    stated = _STATUS.search(text[:3000])
+    status = _LINK.sub(r"\1", _one(fields, "status") or (stated[1] if stated else "")).strip("*_|. ")
+    return status[:1].lower() + status[1:120] if _NOT_CURRENT.match(status) else ""

@@ -1,0 +1,1 @@
+"""What people and tools ask for, outside any conversation."""
