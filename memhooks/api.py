@@ -10,7 +10,7 @@ from memhooks.core.repo import find_repo
 from memhooks.queries import packs
 from memhooks.queries.scenes import scene_for
 from memhooks.routing.chain import active_roles
-from memhooks.routing.describe import describe
+from memhooks.routing.explain import describe
 from memhooks_adapters.base import Backend, BackendError, Memory, Request
 
 __all__ = ["Backend", "BackendError", "MemHooksError", "Memory", "Request", "recall", "route"]

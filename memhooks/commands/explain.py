@@ -14,7 +14,7 @@ from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
 from memhooks.routing import display
 from memhooks.routing.chain import active_roles
-from memhooks.routing.describe import describe
+from memhooks.routing.explain import describe, overview
 
 EXAMPLES = """\
 memhooks explain src/auth/token.py
@@ -42,8 +42,6 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"{path} is inside .git, where no hook file applies")
     settings = load_settings(repo)
     if args.tree:
-        from memhooks.routing.overview import overview
-
         if not os.path.exists(path):
             raise UsageError(f"{path}: no such directory")
         folder = target if os.path.isdir(path) else posixpath.dirname(target)

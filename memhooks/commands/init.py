@@ -8,8 +8,8 @@ from memhooks.core.config import config_path, load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.install.table import INSTALLERS, found_runtimes
-from memhooks.maintain import merge_setup
-from memhooks.routing.loading import hook_file_in
+from memhooks.maintain import merge_driver
+from memhooks.routing.chain import hook_file_in
 
 EXAMPLES = """\
 memhooks init
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         _opt_in_locally(repo, args.anchors)
     else:
         _write_hook_file(repo, args.anchors)
-    merge_setup.set_up(repo)
+    merge_driver.set_up(repo)
     build_index(repo)
     _suggest_next_step(repo)
     return 0

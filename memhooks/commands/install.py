@@ -13,7 +13,7 @@ from memhooks.core.repo import find_repo
 from memhooks.install import changes, launcher, report, status
 from memhooks.install.parts import OwnFile
 from memhooks.install.table import INSTALLERS
-from memhooks.maintain import merge_setup
+from memhooks.maintain import merge_driver
 
 EXAMPLES = """\
 memhooks install claude
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     if args.dry_run and planned:
         return 0
     if not (args.user or args.dry_run):
-        merge_setup.set_up(repo)
+        merge_driver.set_up(repo)
     print(installer.TITLE, "is wired; start a new conversation." if planned else "is wired already.")
     for note in filter(None, (wiring.gate, wiring.note)):
         print(note)

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from memhooks.core.files import write_atomic
 from memhooks.core.repo import find_repo
-from memhooks.maintain.merge_setup import CONFLICTS, MERGED
-from memhooks.maintain.merging import merge
+from memhooks.maintain.merge_driver import CONFLICTS, MERGED, merge
 
 EXAMPLES = "memhooks merge-driver base.md ours.md theirs.md"
 

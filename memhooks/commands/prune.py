@@ -8,7 +8,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.redact import scrub
 from memhooks.core.repo import find_repo
 from memhooks.core.words import unique
-from memhooks.maintain.pruning import prune
+from memhooks.maintain.dead_anchors import prune
 from memhooks.routing.chain import chain
 from memhooks.routing.tree import hook_files
 

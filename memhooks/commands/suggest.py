@@ -14,8 +14,8 @@ from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
-from memhooks.maintain import rewriting
-from memhooks.maintain.entries import CUES
+from memhooks.hookfile.entries import CUES
+from memhooks.maintain import writer
 from memhooks.maintain.suggest import writing
 from memhooks.maintain.suggest.choosing import suggest
 from memhooks.maintain.suggest.model import Suggestion
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     drafts = suggest(repo, load_settings(repo), below)
     if args.write:
         for folder in drafts:  # a file that we must refuse stops the job before any is changed
-            rewriting.read(repo, writing.source_for(repo, folder))
+            writer.read(repo, writing.source_for(repo, folder))
         for folder, suggestions in drafts.items():
             writing.write(repo, folder, suggestions)
     files = [_described(repo, folder, suggestions) for folder, suggestions in drafts.items()]

@@ -13,13 +13,11 @@ from memhooks.core.config import load_settings
 from memhooks.core.errors import UsageError
 from memhooks.core.redact import scrub
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
-from memhooks.hookfile.checks import check
-from memhooks.hookfile.findings import Finding, report
 from memhooks.hookfile.parse import HookFile
 from memhooks.hookfile.problems import Problem, quoted
 from memhooks.routing.chain import route_for
-from memhooks.routing.strays import strays
 from memhooks.routing.tree import candidate_folders, hook_files
+from memhooks.routing.validation import Finding, check, report, unread_files
 
 EXAMPLES = """\
 memhooks validate
@@ -51,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         repo, below, name = _place_of(path, args.all)
         for source in [posixpath.join(below, name)] if name else hook_files(repo, below):
             files[repo.absolute(source)] = (repo, source)
-        for source, problem in strays(repo, [] if name else candidate_folders(repo, below)):
+        for source, problem in unread_files(repo, [] if name else candidate_folders(repo, below)):
             unread[repo.absolute(source)] = Finding(repo, source, problem)
     findings = list(unread.values())
     for repo, source in files.values():

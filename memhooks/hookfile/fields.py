@@ -6,17 +6,22 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from memhooks.hookfile import keys
+from memhooks.hookfile import model, nodes, text_of
 from memhooks.hookfile.model import Frontmatter, Table, When
 from memhooks.hookfile.nodes import Node
-from memhooks.hookfile.problems import Problem, quoted
-from memhooks.routing.route import text_of
+from memhooks.hookfile.problems import Problem, UnreadableError, quoted
+from memhooks.hookfile.repair import mend
 
 _KEYWORDS = ("schema", "inherits", "anchors", "memory_types", "connection_types")
 _FRACTIONS = ("priority", "salience")
 _OPTION_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})")
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,18}\.\d*|\.\d+)(?:[eE][-+]?\d{1,2})?|[-+]?\d[eE][-+]\d{1,2}")
+_RESTRICTIONS = ("inherits", "exclude", "sensitivity")
+_MAX_FIELDS = 20
+_MAX_LINES = 1000
+_TOP_LEVEL_KEY = re.compile(r"(\w[\w -]{0,60}):")
+_CONFLICT_LINE = re.compile(r"([<=>|])\1{6}")
 
 
 class FieldReader:
@@ -50,18 +55,18 @@ class FieldReader:
 
     def _key(self, name: Node, table: type[Table]) -> str | None:
         typed = name.text or ""
-        key = keys.meant(typed, table)
-        if key and key != keys.normal(typed) and typed != "text":  # older notes have `text` for `name`
+        key = model.meant(typed, table)
+        if key and key != model.normal(typed) and typed != "text":  # older notes have `text` for `name`
             right = "`when: {roles: [...]}`" if key == "when" else f"`{key}`"
             self._warn(name.line, "unknown-key", f"unknown key {quoted(typed)} was read as `{key}`", f"write {right}")
         elif not key and not typed.lower().startswith("x-"):
-            near = keys.nearest(typed, table)
+            near = model.nearest(typed, table)
             fix = f"did you mean `{near}`?" if near else "remove it, or start it with `x-` if another tool reads it"
             self._warn(name.line, "unknown-key", f"unknown key {quoted(typed)} is ignored", fix)
         return key
 
     def _value(self, key: str, node: Node, table: type[Table]) -> Any:
-        if key in keys.LISTS:
+        if key in model.LISTS:
             return self.entries(key, node, table)
         if key == "when":
             return self.table(node, When) if node.pairs is not None else {"roles": self.entries("roles", node, When)}
@@ -77,8 +82,8 @@ class FieldReader:
     def _entry(self, key: str, node: Node, table: type[Table]) -> Any:
         if node.text is not None:
             return self._checked(key, node, table) if node.text.strip() else None
-        if entry_table := keys.ENTRIES.get(key):
-            main = keys.keys_of(entry_table)[0]
+        if entry_table := model.ENTRIES.get(key):
+            main = model.keys_of(entry_table)[0]
             if main in (entry := self.table(node, entry_table)):
                 return entry
             self._fail(node.line, f"an entry of `{key}` has no `{main}`", "add one, or put the whole entry in quotes")
@@ -89,7 +94,7 @@ class FieldReader:
     def _checked(self, key: str, node: Node, table: type[Table]) -> Any:
         text = _respelled(key, (node.text or "").strip())
         try:
-            if key in keys.LISTS:
+            if key in model.LISTS:
                 return _validator(table, key).validate_python([text])[0]
             return _validator(table, key).validate_python(text)
         except ValidationError as error:
@@ -154,3 +159,34 @@ def _respelled(key: str, text: str) -> str:
 def _validator(table: type[Table], key: str) -> TypeAdapter[Any]:
     field = next(field for name, field in table.model_fields.items() if key == (field.alias or name))
     return TypeAdapter(field.rebuild_annotation())
+
+
+def restrictions(lines: list[str]) -> dict[str, Any]:
+    """The restricting fields in these lines of frontmatter, each read on its own."""
+    pieces: list[list[str]] = [[]]
+    for line in lines:
+        if match := _TOP_LEVEL_KEY.match(line):
+            pieces.append([line] if model.meant(match[1]) in _RESTRICTIONS else [])
+        elif 0 < len(pieces[-1]) < _MAX_LINES and not _CONFLICT_LINE.match(line):
+            pieces[-1].append(line)
+    pairs = [pair for piece in list(filter(None, pieces))[:_MAX_FIELDS] for pair in _legible_part(piece)]
+    return FieldReader().table(nodes.Node(1, pairs=pairs))
+
+
+def _legible_part(piece: list[str]) -> list[tuple[nodes.Node, nodes.Node]]:
+    """One field up to its first fault, or else with its brackets and quotes taken away."""
+    try:
+        return _pairs(piece)
+    except UnreadableError as error:
+        before = piece[: max(error.problem.line - 1, 1)]
+    for attempt in ([re.sub(r"""[][{}"']""", "", line) for line in lines] for lines in (piece, before)):
+        try:
+            return _pairs(attempt)
+        except UnreadableError:
+            continue
+    return []
+
+
+def _pairs(lines: list[str]) -> list[tuple[nodes.Node, nodes.Node]]:
+    node = nodes.load(mend(lines))
+    return node.pairs or [] if node else []

@@ -1,19 +1,25 @@
 """One hook file's bytes to its fields and its problems. `parse` never raises, and never touches the disk."""
 
+import json
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memhooks.core.files import decode
 from memhooks.core.redact import strip_private
-from memhooks.hookfile import body, cleaning, framing, nodes
-from memhooks.hookfile.fields import FieldReader
-from memhooks.hookfile.mending import mend
+from memhooks.hookfile import layout, nodes, text_of
+from memhooks.hookfile.fields import FieldReader, restrictions
 from memhooks.hookfile.problems import Problem, UnreadableError, quoted
-from memhooks.hookfile.salvage import restrictions
-from memhooks.routing.route import text_of
+from memhooks.hookfile.repair import mend
 
 MAX_BYTES = 256 * 1024
 AUTO_TAG = "memhooks:auto"
+_BULLET = re.compile(r"[-*+][ \t]+(\S.*)")
+_CODE_SPAN = re.compile(r"(`{1,9}+) ?(.+?) ?\1(?!`)")
+_JSON_FENCE = re.compile(r"(?ims)^ *```+ *json *\n(.*?)(?:^ *```+ *$|\Z)")
+_CODE_SPAN_OR_COMMENT = re.compile(r"(`[^`\n]++`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_HEADING = re.compile(r"(?m)^ {0,3}#{1,6}(?:[ \t].*)?$|^.+\n(?:={3,}|-{3,}) *$")
 
 
 @dataclass
@@ -21,7 +27,7 @@ class HookFile:
     """What one file says, before any merging. Its text is as written, so scrub what you show.
 
     `fields` is the valid frontmatter as plain data under the right spellings, in the form of `model.Frontmatter`.
-    Keys that are absent or empty are left out, and an entry stays a string or a mapping as written (`route.text_of`
+    Keys that are absent or empty are left out, and an entry stays a string or a mapping as written (`text_of`
     gives its text). Notes from marked blocks follow the other `recall_queries`, and a `memhooks:auto` query is not
     among them: its paths join those of the anchor blocks in `anchors`.
 
@@ -42,8 +48,8 @@ class HookFile:
 
 def parse(data: bytes, source: str) -> HookFile:
     """Read a hook file in any common encoding. `source` is its root-relative name."""
-    lines = cleaning.clean_lines(decode(data[:MAX_BYTES]))
-    frame = framing.frame(lines)
+    lines = layout.clean_lines(decode(data[:MAX_BYTES]))
+    frame = layout.frame(lines)
     try:
         _refuse_unreadable(data, lines)
         reader = FieldReader()
@@ -70,15 +76,15 @@ def _refuse_unreadable(data: bytes, lines: list[str]) -> None:
     if len(data) > MAX_BYTES:
         fix = "shorten it, or split it among subdirectories"
         raise UnreadableError(1, "limit", f"larger than the limit of {MAX_BYTES // 1024} KiB", fix)
-    if cleaning.is_binary(decode(data)):
+    if layout.is_binary(decode(data)):
         raise UnreadableError(1, "syntax", "binary data, or UTF-16 with no byte order mark", "save it as UTF-8")
-    if (index := framing.conflict_marker(lines)) is not None:
+    if (index := layout.conflict_marker(lines)) is not None:
         fix = "finish the merge: keep the lines you want, and delete the <<<<<<<, ======= and >>>>>>> lines"
         raise UnreadableError(index + 1, "conflict", "git conflict markers", fix)
 
 
 def _frontmatter(lines: list[str], span: range, reader: FieldReader) -> dict[str, Any]:
-    own = cleaning.without_private_lines(lines[span.start : span.stop])
+    own = layout.without_private_lines(lines[span.start : span.stop])
     node = nodes.load(mend([""] * span.start + own))  # the padding keeps line numbers true
     if node is None or node.is_empty:
         return {}
@@ -88,8 +94,8 @@ def _frontmatter(lines: list[str], span: range, reader: FieldReader) -> dict[str
     return reader.table(node)
 
 
-def _framing_problems(lines: list[str], frame: framing.Frame) -> list[Problem]:
-    for index in framing.outside_code(lines, frame.body):
+def _framing_problems(lines: list[str], frame: layout.Frame) -> list[Problem]:
+    for index in layout.outside_code(lines, frame.body):
         if lines[index].lstrip().startswith("recall_queries:"):
             cause, fix = (
                 "`recall_queries` outside the frontmatter is only prose",
@@ -106,22 +112,22 @@ def _framing_problems(lines: list[str], frame: framing.Frame) -> list[Problem]:
     return []
 
 
-def _read_body(file: HookFile, lines: list[str], frame: framing.Frame, reader: FieldReader) -> None:
+def _read_body(file: HookFile, lines: list[str], frame: layout.Frame, reader: FieldReader) -> None:
     title = lines[: frame.opening or 0]
     visible = strip_private("\n".join(title + lines[frame.body :])).split("\n")
     first_line = frame.body - len(title) + 1
-    blocks = framing.blocks(visible)
-    file.guidance = body.guidance(visible, blocks)
+    blocks = layout.blocks(visible)
+    file.guidance = _guidance(visible, blocks)
     for block in blocks:
         if block.end is None:
-            cause, fix = "this marked block never ends", f"add `{framing.marker(block.kind, 'end')}`"
+            cause, fix = "this marked block never ends", f"add `{layout.marker(block.kind, 'end')}`"
             file.problems.append(Problem("warning", first_line + block.start, "framing", cause, fix))
-        if block.kind == framing.ANCHORS:
-            for path, index in body.anchors(visible, block):
+        if block.kind == layout.ANCHORS:
+            for path, index in anchors_in(visible, block):
                 _add_anchor(file, path, first_line + index)
             continue
         try:
-            notes = reader.entries("recall_queries", body.notes(visible, block, first_line))
+            notes = reader.entries("recall_queries", _notes(visible, block, first_line))
             file.fields.setdefault("recall_queries", []).extend(notes)
         except UnreadableError as error:
             file.problems.append(error.problem)
@@ -140,10 +146,66 @@ def _move_auto_queries(file: HookFile) -> None:
 
 
 def _add_anchor(file: HookFile, written: str, line: int) -> None:
-    path = body.root_relative(written)
+    path = root_relative(written)
     if path is None:
         cause = f"the anchor {quoted(written)} is not a path in the repository"
         file.problems.append(Problem("warning", line, "dead-anchor", cause, "remove it"))
     elif ("anchors", path) not in file.lines:
         file.anchors.append(path)
         file.lines["anchors", path] = line
+
+
+def _guidance(lines: Sequence[str], blocks: Sequence[layout.Block]) -> str:
+    """The prose without marked blocks and HTML comments. Headings alone are no guidance."""
+    marked = {index for block in blocks for index in range(block.start, block.content.stop + bool(block.end))}
+    text = _without_comments([line.rstrip() for index, line in enumerate(lines) if index not in marked])
+    has_words = any(character.isalnum() for character in _HEADING.sub("", text))
+    return re.sub(r"\n{3,}", "\n\n", text).strip() if has_words else ""
+
+
+def anchors_in(lines: Sequence[str], block: layout.Block) -> Iterator[tuple[str, int]]:
+    """Each path in an anchor block as written, with the index of its line."""
+    for text, index in _bullets(lines, block):
+        if span := _CODE_SPAN.match(text):
+            yield span[2], index
+        elif " " not in text:
+            yield text, index
+
+
+def _notes(lines: Sequence[str], block: layout.Block, first_line: int) -> nodes.Node:
+    """The entries of a notes block, where `lines[0]` is line `first_line` of the file. Raises UnreadableError."""
+    line = first_line + block.start
+    fence = _JSON_FENCE.search("\n".join(lines[index] for index in block.content))
+    if not fence:
+        return nodes.Node(line, items=[nodes.Node(first_line + index, text) for text, index in _bullets(lines, block)])
+    try:
+        return nodes.from_data(json.loads(fence[1].strip() or "[]"), line)
+    except (ValueError, RecursionError):
+        fix = "mend it, or move the notes to `recall_queries`"
+        raise UnreadableError(line, "syntax", "the notes block is not valid JSON", fix) from None
+
+
+def root_relative(path: str) -> str | None:
+    """An anchor in its one spelling, or None if it points out of the repository or into `.git`."""
+    path = path.replace("\\", "/")
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    if re.match(r"/|~/|[A-Za-z]:", path) or any(part.lower() in ("..", ".git") for part in parts):
+        return None
+    return "/".join(parts) or None
+
+
+def _bullets(lines: Sequence[str], block: layout.Block) -> Iterator[tuple[str, int]]:
+    return ((match[1].strip(), index) for index in block.content if (match := _BULLET.match(lines[index])))
+
+
+def _without_comments(lines: list[str]) -> str:
+    """In code, `<!--` is text."""
+    prose = set(layout.outside_code(lines))
+    masked = "\n".join(line if index in prose else "." * len(line) for index, line in enumerate(lines))
+    text = "\n".join(lines)
+    kept, start = [], 0
+    for match in _CODE_SPAN_OR_COMMENT.finditer(masked):
+        if not match[1]:
+            kept.append(text[start : match.start()])
+            start = match.end()
+    return "".join(kept) + text[start:]

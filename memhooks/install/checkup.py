@@ -9,7 +9,6 @@ from typing import Any, Literal
 from memhooks.core.config import LOCAL, Settings, config_path
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
-from memhooks.hookfile.checks import check
 from memhooks.install import claude, launcher, status
 from memhooks.install.report import shown
 from memhooks.install.table import INSTALLERS, found_runtimes
@@ -17,6 +16,7 @@ from memhooks.local.health import index_health
 from memhooks.remote import check_backends
 from memhooks.routing.display import count
 from memhooks.routing.tree import hook_files
+from memhooks.routing.validation import check
 
 _THIN_HISTORY = 0.1  # the share of commits that say something, below which the user should expect little
 _MAX_HOOK_FILE_ERRORS = 10

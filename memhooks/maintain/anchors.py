@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from memhooks.core import state
+from memhooks.core.repo import find_repo
 from memhooks.core.words import unique
-from memhooks.maintain.changes import Changes
 from memhooks.routing.chain import route_for
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from memhooks.core.config import Settings
     from memhooks.core.event import Target
     from memhooks.core.repo import Repo
+
 
 _KEPT = 12
 
@@ -33,9 +34,9 @@ def record(repo: Repo, settings: Settings, targets: Iterable[Target], default: s
     if "file" in modes.values():
         from memhooks.maintain import shared_anchors
 
-        changes.edited = [path for path in changes.edited if modes[path] == "file"]
+        edited = [path for path in changes.edited if modes[path] == "file"]
         changes.gone = {old: new for old, new in changes.gone.items() if modes[old] == "file"}
-        shared_anchors.follow(repo, changes)
+        shared_anchors.follow(repo, edited, changes.gone, changes.name_now)
 
 
 def recent(repo: Repo, settings: Settings) -> list[str]:
@@ -65,3 +66,33 @@ def _keep_locally(repo: Repo, changes: Changes) -> None:
     with Lock(repo.worktree_state("anchors.lock")):
         earlier = filter(None, map(changes.name_now, _stored(repo)))
         state.save(repo.worktree_state("anchors"), unique([*reversed(changes.edited), *earlier])[:_KEPT])
+
+
+class Changes:
+    """Root-relative paths, held against the disk: a shell command can name a change that did not happen."""
+
+    def __init__(self, repo: Repo, targets: Iterable[Target]) -> None:
+        self._repo = repo
+        self.edited: list[str] = []
+        self.gone: dict[str, str | None] = {}  # each file or directory that left, and where it went
+        for target in targets:
+            path = _own_name(repo, target.path)
+            if target.action == "edit" and path:
+                self.edited.append(path)
+            left = target.path if target.action == "delete" else target.moved_from
+            if left and not os.path.lexists(left) and (old := _own_name(repo, left)):
+                self.gone[old] = path if target.moved_from else None
+
+    def name_now(self, path: str) -> str | None:
+        """What a file is called after these changes; None if it is gone."""
+        for old, new in self.gone.items():
+            if path == old or path.startswith(old + "/"):
+                moved = new + path[len(old) :] if new else None
+                return moved if moved and os.path.isfile(self._repo.absolute(moved)) else None
+        return path
+
+
+def _own_name(repo: Repo, path: str) -> str | None:
+    """A submodule's files lie under our root, but are its own."""
+    name = repo.relative(path)
+    return name if name and (not repo.git_dir or find_repo(path).root == repo.root) else None

@@ -7,7 +7,7 @@ import os
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.redact import scrub
-from memhooks.routing.loading import SPELLINGS
+from memhooks.routing.chain import SPELLINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,17 +12,15 @@ from pydantic import ValidationError
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import credential_spans, printable, strip_private
 from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.hookfile import entries, text_of
+from memhooks.hookfile.document import Document
+from memhooks.hookfile.entries import CUES, amend
 from memhooks.hookfile.model import Query
 from memhooks.hookfile.parse import AUTO_TAG
 from memhooks.hookfile.problems import quoted
-from memhooks.maintain import entries, rewriting
-from memhooks.maintain.amending import amend
-from memhooks.maintain.document import Document
-from memhooks.maintain.entries import CUES
-from memhooks.routing.chain import chain
-from memhooks.routing.loading import summary
+from memhooks.maintain import writer
+from memhooks.routing.chain import chain, summary
 from memhooks.routing.merge import deep_merge, identity
-from memhooks.routing.route import text_of
 
 _MAX_CHARACTERS = 1000
 
@@ -53,7 +51,7 @@ def add_note(
     given = {"query": question, "priority": priority, "when": {"roles": roles} if roles else None}
     cue = _checked(given | {"entities": entities, "resources": resources, "tags": tags, "backends": backends or {}})
     source = _nearest(repo, path)
-    return Noted(source, rewriting.rewrite(repo, source, lambda document: _with_cue(document, cue)))
+    return Noted(source, writer.rewrite(repo, source, lambda document: _with_cue(document, cue)))
 
 
 def remove_note(repo: Repo, path: str, question: str, *, dry_run: bool = False) -> str:
@@ -66,10 +64,10 @@ def remove_note(repo: Repo, path: str, question: str, *, dry_run: bool = False) 
 
     source = _nearest(repo, path)
     if dry_run:
-        before = rewriting.read(repo, source)
+        before = writer.read(repo, source)
         has_cue = without_cue(before) != before
     else:
-        has_cue = rewriting.rewrite(repo, source, without_cue)
+        has_cue = writer.rewrite(repo, source, without_cue)
     if not has_cue:
         raise MemHooksError(f"{source} has no cue {quoted(question)}{_hint(repo, path, question)}")
     return source

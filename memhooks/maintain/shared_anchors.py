@@ -5,32 +5,35 @@ from __future__ import annotations
 import os
 import time
 
+from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.words import unique
 from memhooks.maintain.eligibility import eligible
-from memhooks.routing.chain import chain
-from memhooks.routing.loading import summary
+from memhooks.routing.chain import chain, summary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Sequence
+    from collections.abc import Callable, Collection, Iterable, Sequence
 
     from memhooks.core.repo import Repo
-    from memhooks.maintain.changes import Changes
-    from memhooks.maintain.document import Document
+    from memhooks.hookfile.document import Document
 
 _CAP = 12
 _CLEAR_LEAD = 2
 _SETTLING_SECONDS = 0.015
+_HALF_LIFE = 50
+_COMMITS = 6 * _HALF_LIFE
 
 
-def follow(repo: Repo, changes: Changes) -> None:
+def follow(
+    repo: Repo, edited: Iterable[str], gone: dict[str, str | None], name_now: Callable[[str], str | None]
+) -> None:
     """Offer each edited file to its nearest hook file, and let anchors move and go with their files."""
     dropped: dict[str, list[str]] = {}
-    arrived = list(changes.edited)
-    for source in _sources_around(repo, changes.gone):
-        dropped[source] = [path for path in summary(repo, source)["anchors"] if changes.name_now(path) != path]
-        arrived += eligible(repo, [*filter(None, map(changes.name_now, dropped[source]))])
+    arrived = list(edited)
+    for source in _sources_around(repo, gone):
+        dropped[source] = [path for path in summary(repo, source)["anchors"] if name_now(path) != path]
+        arrived += eligible(repo, [*filter(None, map(name_now, dropped[source]))])
     update(repo, dropped, arrived)
 
 
@@ -56,8 +59,8 @@ def _update_file(repo: Repo, source: str, dropped: Collection[str], offered: Seq
         raise MemHooksError(f"{source}:{known['warnings'][-1]}")
     if _chosen(repo, known["anchors"], dropped, offered) == set(known["anchors"]):
         return
-    from memhooks.maintain.anchor_block import with_anchors
-    from memhooks.maintain.rewriting import rewrite
+    from memhooks.hookfile.anchor_block import with_anchors
+    from memhooks.maintain.writer import rewrite
 
     def change(document: Document) -> Document:
         return with_anchors(document, _chosen(repo, document.file.anchors, dropped, offered))
@@ -74,9 +77,8 @@ def _chosen(repo: Repo, present: Iterable[str], dropped: Collection[str], offere
     newcomers = [path for path in unique(offered) if path not in anchors]
     if not newcomers or len(anchors) + len(newcomers) <= _CAP:
         return anchors.union(newcomers)
-    from memhooks.maintain.activity import scores
 
-    activity = scores(repo)
+    activity = _activity(repo)
     for path in sorted(newcomers, key=lambda path: -activity.get(path, 0)):
         weakest_first = sorted(anchors, key=lambda anchor: (activity.get(anchor, 0), anchor))
         # A merge keeps the anchors of both sides, so there can be more than one too many.
@@ -95,3 +97,31 @@ def _sources_around(repo: Repo, gone: dict[str, str | None]) -> list[str]:
 
             sources += hook_files(repo, folder)
     return unique(sources)
+
+
+def _activity(repo: Repo) -> dict[str, float]:
+    """Each file's commits, where one counts half as much for every 50 after it. Every clone agrees."""
+    if not (head := repo.head()):
+        return {}
+    known = state.load(repo.worktree_state("activity"))
+    if not known or known[0] != head:
+        known = (head, _from_log(repo, head))
+        state.save(repo.worktree_state("activity"), known)
+    found: dict[str, float] = known[1]
+    return found
+
+
+def _from_log(repo: Repo, head: str) -> dict[str, float]:
+    from memhooks.core import git
+
+    options = ("-z", "--format=%x01", "--name-status", "--no-renames", "--no-merges", "--relative")
+    try:
+        log = git.text(repo, "log", f"--max-count={_COMMITS}", *options, head, "--")
+    except git.GitError:  # a clone without trees
+        return {}
+    found: dict[str, float] = {}
+    for age, commit in reversed([*enumerate(log.split("\x01\0")[1:])]):
+        fields = commit.lstrip("\n").split("\0")
+        for status, path in zip(fields[::2], fields[1::2], strict=False):
+            found[path] = 0 if status == "D" else found.get(path, 0) + 0.5 ** (age / _HALF_LIFE)
+    return found

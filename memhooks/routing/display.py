@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from memhooks.hookfile import text_of
 from memhooks.routing.merge import SCALARS, option_leaves
-from memhooks.routing.route import text_of
 
 _REASONS = {
     "overridden": "replaced by a later cue with the same text",

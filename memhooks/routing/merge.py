@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from memhooks.core.redact import printable
 from memhooks.core.words import unique
+from memhooks.hookfile import text_of
 from memhooks.routing.exclude import Phrases
-from memhooks.routing.route import Cue, Item, text_of
+from memhooks.routing.route import Cue, Item
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def merge(
     roles: Sequence[str] = (),
     sensitivities: Collection[str] | None = None,
 ) -> None:
-    """Fill an empty route from each file's name and `loading.summary`, root first."""
+    """Fill an empty route from each file's name and `chain.summary`, root first."""
     route.has_hook_file = bool(files)
     layers = _admit(route, files, sensitivities)
     for depth, layer in enumerate(layers):

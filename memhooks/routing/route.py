@@ -8,11 +8,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def text_of(entry: str | dict[str, Any]) -> str:
-    """The question or name of a list entry, which is written as a string or as a mapping."""
-    return entry if isinstance(entry, str) else str(entry.get("query", entry.get("name")))
-
-
 class Item:
     """An entity, resource, tag, exclude, page, anchor or body. `value` is as written; `text` is its name or words."""
 

@@ -9,7 +9,7 @@ from memhooks.core import git
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, read_bytes
 from memhooks.core.repo import Repo
-from memhooks.routing.loading import SPELLINGS, hook_file_in
+from memhooks.routing.chain import SPELLINGS, hook_file_in
 
 _MAX_IGNORE_BYTES = 1024 * 1024
 

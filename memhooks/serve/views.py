@@ -13,8 +13,7 @@ from memhooks.local.records.reader import TYPES
 from memhooks.queries import listing, lookup, packs
 from memhooks.queries.scenes import scene_for
 from memhooks.recall.render import MAX_BYTES
-from memhooks.routing.describe import describe
-from memhooks.routing.overview import overview
+from memhooks.routing.explain import describe, overview
 from memhooks.store.places import paths_within
 
 Parameters = Mapping[str, str]

@@ -1,7 +1,7 @@
 import json
 
+from memhooks.hookfile import text_of
 from memhooks.hookfile.parse import parse
-from memhooks.routing.route import text_of
 
 PLAIN = "---\nschema: memhooks/v1\n---\n"
 START, END = "<!-- memhooks:auto:start -->", "<!-- memhooks:auto:end -->"

@@ -6,11 +6,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from memhooks.core.repo import Repo, find_repo
-from memhooks.maintain import entries, merge_setup
-from memhooks.maintain.anchor_block import with_anchors
-from memhooks.maintain.document import Document
-from memhooks.maintain.entries import CUES
-from memhooks.maintain.merging import merge
+from memhooks.hookfile import entries
+from memhooks.hookfile.anchor_block import with_anchors
+from memhooks.hookfile.document import Document
+from memhooks.hookfile.entries import CUES
+from memhooks.maintain import merge_driver
+from memhooks.maintain.merge_driver import merge
 from memhooks.maintain.notes import add_note
 from tests.maintain.support import PLAIN, anchors, block, cues, edit
 from tests.maintain.test_splicing import hook_files, texts
@@ -52,8 +53,8 @@ def test_without_memhooks_git_marks_the_conflict_and_drops_no_side(project, tmp_
     folder = Project(tmp_path / "my 100% bin", init=False)
     path = folder.write("memhooks", program or "")
     path.chmod(0o755)
-    monkeypatch.setattr(merge_setup.sysconfig, "get_path", lambda name: str(folder.root))
-    merge_setup.set_up(find_repo(str(project.root)))
+    monkeypatch.setattr(merge_driver.sysconfig, "get_path", lambda name: str(folder.root))
+    merge_driver.set_up(find_repo(str(project.root)))
     if not program:
         path.unlink()
     env = {**os.environ, "PATH": os.defpath}
@@ -76,12 +77,12 @@ def test_git_finds_the_driver_without_our_path_and_reports_its_conflicts(project
 def test_setting_up_twice_is_the_same_as_once_and_respects_other_choices(project, tmp_path):
     attributes = project.write(".git/info/attributes", "*.png binary")
     for _ in range(2):
-        merge_setup.set_up(find_repo(str(project.root)))
+        merge_driver.set_up(find_repo(str(project.root)))
     assert attributes.read_text() == "*.png binary\nMEMHOOKS.md merge=memhooks\n"
     assert project.git("status", "--porcelain") == ""
     other = Project(tmp_path / "other")
     other.write(".gitattributes", "MEMHOOKS.md merge=custom\n")
-    merge_setup.set_up(find_repo(str(other.root)))
+    merge_driver.set_up(find_repo(str(other.root)))
     assert other.git("check-attr", "merge", "MEMHOOKS.md").endswith("custom")
 
 

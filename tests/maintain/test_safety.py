@@ -10,7 +10,8 @@ import sys
 import pytest
 
 from memhooks.core.repo import find_repo
-from memhooks.maintain import entries, rewriting
+from memhooks.hookfile import entries
+from memhooks.maintain import writer
 from memhooks.maintain.notes import add_note
 from tests.maintain.support import PLAIN, anchors, call, cues
 from tests.support import MEMHOOKS
@@ -80,7 +81,7 @@ def test_an_editor_that_saves_during_a_splice_loses_nothing(project):
             path.write_text(PLAIN + "Saved meanwhile.\n")
         return entries.add(document, entries.CUES, "Why?")
 
-    rewriting.rewrite(find_repo(str(project.root)), "MEMHOOKS.md", change)
+    writer.rewrite(find_repo(str(project.root)), "MEMHOOKS.md", change)
     assert cues(project) == ["Why?"] and path.read_text().endswith("Saved meanwhile.\n")
 
 

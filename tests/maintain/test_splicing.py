@@ -8,12 +8,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memhooks.core.errors import MemHooksError
+from memhooks.hookfile import entries, text_of
+from memhooks.hookfile.anchor_block import with_anchors
+from memhooks.hookfile.document import Document
+from memhooks.hookfile.entries import CUES
 from memhooks.hookfile.parse import parse
-from memhooks.maintain import entries, notes
-from memhooks.maintain.anchor_block import with_anchors
-from memhooks.maintain.document import Document
-from memhooks.maintain.entries import CUES
-from memhooks.routing.route import text_of
+from memhooks.maintain import notes
 from tests.maintain.support import END, START, block
 from tests.support import PROJECT_ROOT
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memhooks.core.repo import Repo, find_repo
-from memhooks.routing import loading
+from memhooks.routing import chain
 from memhooks.routing.chain import active_roles, route_for
 from memhooks.routing.exclude import excluded_by
 from memhooks.routing.tree import hook_files, is_ignored
@@ -58,15 +58,15 @@ def test_an_entry_of_another_shape_is_never_met(project, monkeypatch):
     project.write("MEMHOOKS.md", HOOK)
     settle()
     with monkeypatch.context() as older:
-        older.setattr(loading, "SUMMARY_VERSION", 0)
-        older.setattr(loading, "summarise", lambda file: {"old": "shape"})
-        loading.summary(find_repo(str(project.root)), "MEMHOOKS.md")
+        older.setattr(chain, "SUMMARY_VERSION", 0)
+        older.setattr(chain, "summarise", lambda file: {"old": "shape"})
+        chain.summary(find_repo(str(project.root)), "MEMHOOKS.md")
     assert route(project).cues[0].text == "Why twice?"
 
 
 def test_the_summarys_shape_goes_with_its_version(project):
     project.write("MEMHOOKS.md", "---\nrecall_queries: [{query: Why?, when: a}]\nowner: b\n---\nProse.")
-    assert (loading.SUMMARY_VERSION, loading.summary(find_repo(str(project.root)), "MEMHOOKS.md")) == (
+    assert (chain.SUMMARY_VERSION, chain.summary(find_repo(str(project.root)), "MEMHOOKS.md")) == (
         1,
         {
             "fields": {"recall_queries": [{"query": "Why?", "when": {"roles": ["a"]}}]},
@@ -233,6 +233,6 @@ def test_a_passing_read_error_is_not_cached(project, monkeypatch):
     project.write("MEMHOOKS.md", HOOK)
     settle()
     with monkeypatch.context() as faulty:
-        faulty.setattr(loading, "content", fail)
+        faulty.setattr(chain, "content", fail)
         assert "Input/output error" in route(project).warnings[0]
     assert route(project).cues[0].text == "Why twice?"

@@ -8,7 +8,7 @@ from memhooks.core.config import Settings
 from memhooks.core.repo import Repo
 from memhooks.hookfile.model import json_schema
 from memhooks.hookfile.parse import parse
-from memhooks.routing.describe import describe
+from memhooks.routing.explain import describe
 from tests.support import PROJECT_ROOT
 
 CASES = sorted(path.parent for path in (PROJECT_ROOT / "tests/conformance").glob("*/case.json"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memhooks.hookfile import framing
+from memhooks.hookfile import layout
 from memhooks.hookfile.parse import MAX_BYTES, parse
 
 CLEAN = "---\nrecall_queries:\n  - Why the café?\n  - Why twice?\ntags:\n  - auth\n  - db\n---\n# Auth\n\nBe careful.\n"
@@ -365,5 +365,5 @@ def test_a_private_span_may_cover_entries(edge):
 def test_positions_hold_with_line_ends_kept():
     lines = "\r\n---\r\ntags: a\r\n---\r\n<!-- memhooks:auto:start -->\r\n- `a`\r\n<!-- memhooks:auto:end -->\r\n"
     lines = lines.splitlines(keepends=True)
-    assert framing.frame(lines) == framing.Frame(1, range(2, 3), 3)
-    assert framing.blocks(lines, 4) == [framing.Block(framing.ANCHORS, 4, range(5, 6), 6)]
+    assert layout.frame(lines) == layout.Frame(1, range(2, 3), 3)
+    assert layout.blocks(lines, 4) == [layout.Block(layout.ANCHORS, 4, range(5, 6), 6)]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from memhooks.core.redact import printable
 from memhooks.hookfile.model import Frontmatter
 from memhooks.hookfile.parse import parse
-from memhooks.routing.loading import summarise
+from memhooks.routing.chain import summarise
 from memhooks.routing.merge import merge
 from memhooks.routing.route import Route
 

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from memhooks.core.repo import find_repo
-from memhooks.hookfile.checks import check
+from memhooks.routing.validation import check
 from tests.support import PROJECT_ROOT
 
 KEY = "ghp_" + "a1" * 18

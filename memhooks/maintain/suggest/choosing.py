@@ -8,9 +8,9 @@ from statistics import fmean
 from memhooks.core.config import Settings
 from memhooks.core.redact import REDACTED, scrub
 from memhooks.core.repo import Repo
+from memhooks.hookfile.entries import CUES
 from memhooks.local.backend import LocalBackend
 from memhooks.local.sources import Sources
-from memhooks.maintain.entries import CUES
 from memhooks.maintain.notes import key_of
 from memhooks.maintain.suggest import couplings, decisions, fixes, noise, reverts
 from memhooks.maintain.suggest.model import Lead, Suggestion

@@ -3,10 +3,11 @@
 import posixpath
 
 from memhooks.core.repo import HOOK_FILE, Repo
-from memhooks.maintain import entries, notes, rewriting, spelling
-from memhooks.maintain.document import Document
+from memhooks.hookfile import entries
+from memhooks.hookfile.document import Document
+from memhooks.maintain import notes, writer
 from memhooks.maintain.suggest.model import Suggestion
-from memhooks.routing.loading import hook_file_in
+from memhooks.routing.chain import hook_file_in
 
 _NEW_FILE = ["---", "schema: memhooks/v1", "---"]
 
@@ -24,8 +25,8 @@ def write(repo: Repo, folder: str, suggestions: list[Suggestion]) -> None:
         for each in suggestions:
             if not notes.matching(document.entries(each.key), each.text):
                 cited = ", ".join(memory.source.removeprefix("commit ") for memory in each.evidence)
-                line = f"- {spelling.inline(each.text, document.encoding)}  # see {cited}"
+                line = f"- {document.inline(each.text)}  # see {cited}"
                 document = entries.add(document, each.key, each.text, lines=[line])
         return document
 
-    rewriting.rewrite(repo, source_for(repo, folder), change)
+    writer.rewrite(repo, source_for(repo, folder), change)

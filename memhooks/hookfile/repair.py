@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memhooks.hookfile import keys, nodes, quoting
+from memhooks.hookfile import model, nodes, scalars
 from memhooks.hookfile.model import Frontmatter, Table, When
 from memhooks.hookfile.problems import UnreadableError, quoted
 
@@ -37,9 +37,9 @@ class _Row:
     def field(self, table: type[Table]) -> tuple[str, str | None, "_Row"] | None:
         """The key as typed, the key meant and the value, if this row starts a field."""
         match = _KEY.match(self.text)
-        if not match or not (match[3] or keys.normal(match[2]) in keys.keys_of(table)):
+        if not match or not (match[3] or model.normal(match[2]) in model.keys_of(table)):
             return None
-        return match[2], keys.meant(match[2], table), self.after(match)
+        return match[2], model.meant(match[2], table), self.after(match)
 
 
 def mend(lines: Sequence[str]) -> str:
@@ -81,7 +81,7 @@ class _Mender:
         margin = len(lead) - len(lead.lstrip(" -"))
         content = [row for row in below if not row.is_comment]
         inline = "" if value.is_comment and not value.text[1:2].isdigit() else value.text
-        if key in keys.LISTS and content and quoting.without_comment(inline) in ("", "[]"):
+        if key in model.LISTS and content and scalars.without_comment(inline) in ("", "[]"):
             if content[0].text[0] not in "[{":
                 self.output[value.index] = lead
                 return self._list(below[below.index(content[0]) :], key, column, " " * margin + "  - ")
@@ -93,22 +93,22 @@ class _Mender:
         return self._value(lead, key, replace(value, text=inline), below, column)
 
     def _list(self, rows: list[_Row], key: str, column: int, lead: str) -> None:
-        table = keys.ENTRIES.get(key)
+        table = model.ENTRIES.get(key)
         for first, *below in _entries(rows, key):
             bullet = _BULLET.match(first.text) or _TIGHT_BULLET.match(first.text)
             if not bullet and first.indent <= column:
                 raise _stray(first)
             value = first.after(bullet) if bullet else first
-            while below and not quoting.without_comment(value.text):
+            while below and not scalars.without_comment(value.text):
                 value, *below = below
             if not (table and self._entry_mapping(value, below, table, lead)):
                 self._value(lead, key, value, below, first.indent)
 
     def _entry_mapping(self, value: _Row, below: list[_Row], table: type[Table], lead: str) -> bool:
         """Write the entry as a mapping if it is one. `Retry: why twice?` only looks like one."""
-        main = keys.keys_of(table)[0]
+        main = model.keys_of(table)[0]
         own = value.field(table)
-        if not own and quoting.runs_on(value.text):
+        if not own and scalars.runs_on(value.text):
             return False
         others = [field[1] for row in below if (field := row.field(table))]
         if own and (own[1] == main or own[0] == "<<" or main in others or (own[1] and not own[2].text.endswith("?"))):
@@ -131,19 +131,19 @@ class _Mender:
 
     def _rewritten(self, key: str, is_entry: bool, value: _Row, below: list[_Row], column: int) -> str | None:
         """The value as one line of YAML, or None if it is YAML already."""
-        is_list = key in keys.LISTS and not is_entry
+        is_list = key in model.LISTS and not is_entry
         continued = [row for row in below if not row.is_comment]
-        text = " ".join(quoting.without_comment(row.text, key) for row in [value, *continued]).strip()
+        text = " ".join(scalars.without_comment(row.text, key) for row in [value, *continued]).strip()
         is_one_line_list = is_list and not continued and text.startswith("[") and text.endswith("]")
         whole = "\n ".join(row.text for row in [value, *below] if row.text)
-        if not is_one_line_list and quoting.is_yaml(whole, self._aliases):
+        if not is_one_line_list and scalars.is_yaml(whole, self._aliases):
             return None
         for row in continued:
             if (is_list and _BULLET.match(row.text)) or (row.indent <= column and row.text != "]"):
                 raise _stray(row)
         if text in ("", "~", "null") and not is_entry and key not in ("query", "name"):
             return ""
-        return quoting.one_line_list(text, self._aliases, key in keys.QUESTIONS) if is_list else quoting.scalar(text)
+        return scalars.one_line_list(text, self._aliases, key in model.QUESTIONS) if is_list else scalars.scalar(text)
 
     def _verbatim(self, lead: str, value: _Row, below: list[_Row], shift: int) -> None:
         self.output[value.index] = lead + value.text
@@ -159,8 +159,8 @@ def _fields(rows: list[_Row], table: type[Table]) -> list[list[_Row]]:
         field = row.field(table)
         if not groups or (field and (row.indent <= groups[-1][0].indent or (field[1] and row.indent < inner))):
             groups.append([row])
-            value = quoting.without_comment(field[2].text) if field else ""
-            inner = -1 if not value else 0 if quoting.runs_on(value) else float("inf")
+            value = scalars.without_comment(field[2].text) if field else ""
+            inner = -1 if not value else 0 if scalars.runs_on(value) else float("inf")
             continue
         groups[-1].append(row)
         if inner < 0 and not row.is_comment:
@@ -170,7 +170,7 @@ def _fields(rows: list[_Row], table: type[Table]) -> list[list[_Row]]:
 
 def _entries(rows: list[_Row], key: str) -> list[list[_Row]]:
     """The rows of a list, entry by entry, whatever their bullets and however unevenly they are indented."""
-    table = keys.ENTRIES.get(key)
+    table = model.ENTRIES.get(key)
     groups: list[list[_Row]] = []
     is_open = is_finished = False
     for row in rows:
@@ -194,8 +194,8 @@ def _entries(rows: list[_Row], key: str) -> list[list[_Row]]:
             is_open = False
         groups[-1].append(row)
         value = field[2].text if field else row.text[bullet.end() if bullet else 0 :]
-        is_open = is_open or (bool(starts or field) and quoting.runs_on(value))
-        is_finished = key not in keys.QUESTIONS or quoting.without_comment(value, key).endswith(tuple("?？.\"'"))
+        is_open = is_open or (bool(starts or field) and scalars.runs_on(value))
+        is_finished = key not in model.QUESTIONS or scalars.without_comment(value, key).endswith(tuple("?？.\"'"))
     return groups
 
 

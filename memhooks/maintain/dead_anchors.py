@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from memhooks.core import git
 from memhooks.core.repo import Repo
-from memhooks.hookfile.checks import dead_anchors
-from memhooks.maintain import rewriting, shared_anchors
+from memhooks.maintain import shared_anchors, writer
 from memhooks.maintain.eligibility import eligible
+from memhooks.routing.validation import dead_anchors
 
 _MAX_RENAMES = 5
 
@@ -20,7 +20,7 @@ class DeadAnchor:
 
 def prune(repo: Repo, source: str, *, dry_run: bool = False) -> list[DeadAnchor]:
     """Drop one hook file's dead anchors. A file that was only renamed is offered again under its new name."""
-    paths = dead_anchors(repo, rewriting.read(repo, source).file.anchors)
+    paths = dead_anchors(repo, writer.read(repo, source).file.anchors)
     dead = [DeadAnchor(path, _name_now(repo, path)) for path in paths]
     if not dry_run:
         shared_anchors.update(repo, {source: paths}, [anchor.renamed_to for anchor in dead if anchor.renamed_to])

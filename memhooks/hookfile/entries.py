@@ -7,29 +7,29 @@ from itertools import chain
 from typing import Any
 
 from memhooks.core.errors import MemHooksError
-from memhooks.hookfile import framing, quoting
+from memhooks.hookfile import layout, model, scalars, text_of
+from memhooks.hookfile.document import Document, Outline, bracketed_items, indent_of, items_of, text_in
+from memhooks.hookfile.model import Query
 from memhooks.hookfile.nodes import Node
 from memhooks.hookfile.parse import MAX_BYTES, HookFile
 from memhooks.hookfile.problems import quoted
-from memhooks.maintain import spelling
-from memhooks.maintain.document import Document
-from memhooks.maintain.outline import Outline, bracketed_items, indent_of, items_of, text_in
-from memhooks.routing.route import text_of
 
 CUES = "recall_queries"
-
 _KEY = re.compile(r"[^:：=]*[:：=]?")
 _COMMA_AFTER, _COMMA_BEFORE = re.compile(r"[ \t]*,\s*"), re.compile(r",\s*\Z")
 _INDENT = "  "
+_LEAD = re.compile(r"\s*(?:-\s+)?")
+_PLAIN_KEY = re.compile(r"\w+:(?=\s)")
+_EXTENSION_KEY = re.compile(r"""(?i)(?:^|[\s{,"'])x-[\w-]+["']?:""")
 
 
 def add(document: Document, key: str, entry: Any, position: int | None = None, lines: Sequence[str] = ()) -> Document:
     """With an entry after the first `position` others, or after all. `lines` spell it as a bullet, if not as we do."""
-    spellings = filter(None, [lines, spelling.bullet(entry, document.encoding)])
+    spellings = filter(None, [lines, document.bullet(entry)])
     attempts = (attempt for each in spellings for attempt in _additions(document, key, entry, position, each))
     if changed := document.first_that_reads(attempts, _with(document.file, key, [*document.entries(key), entry])):
         return changed
-    if len(document.data) + len(spelling.inline(entry, document.encoding).encode()) > MAX_BYTES - len(key):
+    if len(document.data) + len(document.inline(entry).encode()) > MAX_BYTES - len(key):
         raise MemHooksError(f"{document.source} would pass the limit of {MAX_BYTES // 1024} KiB")
     raise _too_odd(document, "add", entry)
 
@@ -71,7 +71,7 @@ def _additions(
         yield from _with_new_field(document, outline, [f"{key}:", *_indented(_INDENT, lines)])
         return
     name, value = fields[-1]
-    items, inline = items_of(value), spelling.inline(entry, document.encoding)
+    items, inline = items_of(value), document.inline(entry)
     if items and items[0].line > name.line and not document.clean[items[0].line - 1].lstrip().startswith("["):
         for before in (len(items) if position is None else min(position, len(items)), len(items)):
             span = outline.span(items[max(before - 1, 0)])
@@ -105,7 +105,7 @@ def _as_block_list(
     key = _KEY.match(line)
     assert key
     after = line[key.end() :].strip()
-    inline = quoting.without_comment(after, "query")
+    inline = scalars.without_comment(after, "query")
     indent = indent_of(line) + _INDENT
     if not inline and value.is_empty:
         yield document.with_lines(name.line, name.line, _indented(indent, more))
@@ -113,7 +113,7 @@ def _as_block_list(
         yield document.with_lines(span.start, span.stop, [key[0], *_indented(indent, [f"- {after}", *more])])
     if not any("#" in document.lines[index] for index in span[1:]):
         own = {text_in(item) for item in items_of(value)}
-        bullets = [row for entry in kept if text_of(entry) in own for row in spelling.bullet(entry, document.encoding)]
+        bullets = [row for entry in kept if text_of(entry) in own for row in document.bullet(entry)]
         head = key[0] + after[len(inline) :] if inline else line
         yield document.with_lines(span.start, span.stop, [head, *_indented(indent, [*bullets, *more])])
 
@@ -129,8 +129,8 @@ def _removals(document: Document, key: str, text: str, rest: Sequence[Any]) -> I
 
 def _removals_from_notes(document: Document, text: str) -> Iterator[Document]:
     """Older tools kept notes in a marked block, as bullets or as JSON."""
-    for block in framing.blocks(document.clean, document.frame.body):
-        if block.kind != framing.NOTES:
+    for block in layout.blocks(document.clean, document.frame.body):
+        if block.kind != layout.NOTES:
             continue
         for index in block.content:
             if document.clean[index].lstrip().startswith("["):
@@ -162,3 +162,68 @@ def _too_odd(document: Document, verb: str, entry: Any) -> MemHooksError:
         f"{document.source}: cannot {verb} {quoted(text_of(entry))} without changing what else the file says; "
         "edit it by hand"
     )
+
+
+def amend(document: Document, old: Any, new: dict[str, Any]) -> Document:
+    """With `new` in the place of `old`, one of `document.entries(CUES)`. It has all of the old one's keys."""
+    cues = document.entries(CUES)
+    position = cues.index(old)
+    cues[position] = new
+    wanted = replace(document.file, fields=document.file.fields | {CUES: cues})
+    if changed := document.first_that_reads(_in_place(document, old, new), wanted):
+        return changed
+    for item, span in written(document, CUES, text_of(old)):
+        if _has_foreign_key(document, span) or any(_comment(document, index) for index in span):
+            cause = "this cue is there already, with a comment or a key that rewriting it would lose"
+            raise MemHooksError(f"{document.source}:{item.line}: {cause}; add the settings by hand")
+    return remove(add(document, CUES, new, position + 1), CUES, old)
+
+
+def _in_place(document: Document, old: Any, new: dict[str, Any]) -> Iterator[Document]:
+    """The attempt that writes only the keys that change. It suits an entry with a bullet and no braces."""
+    before = old if isinstance(old, dict) else {}
+    for key in [key for key in new if new[key] != before.get(key)]:
+        found = written(document, CUES, new["query"])
+        changed = _with_key(document, *found[-1], key, new[key]) if found else None
+        if not changed or changed.file.is_broken:
+            return
+        document = changed
+    yield document
+
+
+def _with_key(document: Document, item: Node, span: range, key: str, value: Any) -> Document | None:
+    line = f"{key}: {document.inline(value)}"
+    own = span if item.pairs is None else None  # a bare question becomes the `query`
+    for name, old in item.pairs or []:
+        if model.meant(name.text or "", Query) == key:
+            own = Outline(document).span(name, old)
+    if own is None:
+        indent = " " * len(_lead(document, item.line - 1))
+        return document.with_lines(span.stop, span.stop, [indent + line])
+    is_in_braces = document.clean[item.line - 1].removeprefix(_lead(document, item.line - 1)).startswith("{")
+    if is_in_braces or _has_foreign_key(document, own) or any(_comment(document, index) for index in own[1:]):
+        return None
+    rewritten = _lead(document, own.start) + line + _comment(document, own.start)
+    return document.with_lines(own.start, own.stop, [rewritten])
+
+
+def _lead(document: Document, index: int) -> str:
+    """A line's indent and bullet."""
+    lead = _LEAD.match(document.clean[index])
+    return lead[0] if lead else ""
+
+
+def _comment(document: Document, index: int) -> str:
+    """A line's comment, with the space before it."""
+    line = document.clean[index].removeprefix(_lead(document, index)).rstrip()
+    value = line[key.end() :] if (key := _PLAIN_KEY.match(line)) else line
+    if value.lstrip().startswith("#"):
+        return value
+    value = value.lstrip()
+    return value[len(scalars.without_comment(value, "query")) :]
+
+
+def _has_foreign_key(document: Document, lines: range) -> bool:
+    """At any depth. The parser drops such keys, so writing these lines anew would too."""
+    unknown = {problem.line - 1 for problem in document.file.problems if problem.code == "unknown-key"}
+    return any(index in unknown or _EXTENSION_KEY.search(document.clean[index]) for index in lines)

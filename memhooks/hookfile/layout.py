@@ -10,11 +10,10 @@ from dataclasses import dataclass
 
 from frontmatter.default_handlers import YAMLHandler
 
-from memhooks.hookfile.keys import keys_of, normal
-from memhooks.hookfile.model import Frontmatter
+from memhooks.core.redact import PRIVATE_TAG, printable
+from memhooks.hookfile.model import Frontmatter, keys_of, normal
 
 ANCHORS, NOTES = "auto", "notes"
-
 _MARKER = re.compile(r"\s*<!--\s*memhooks:(auto|notes):(start|end)\s*-->\s*", re.IGNORECASE)
 _AUTOCORRECTED_RULE = re.compile(r"-?[—–][—–-]*")
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})")
@@ -22,6 +21,10 @@ _KEY = re.compile(r"([A-Za-z][\w -]{0,40}):")
 _YAML_LINE = re.compile(r"\s|$|[#\]}-]|[*+•] |[\w-]+ *:")
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?:\s|$)")
 _MAX_TITLE_LINES = 10
+_BINARY_SHARE = 0.05
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_COPIED_FENCE = re.compile(r"`{3,}(?:ya?ml|md|markdown)? *")
+_PRIVATE_TAG = re.compile(PRIVATE_TAG)
 
 
 @dataclass(frozen=True)
@@ -151,3 +154,41 @@ def _starts_with_field(lines: Sequence[str], start: int) -> bool:
 
 def _is_rule(line: str) -> bool:
     return bool(YAMLHandler.FM_BOUNDARY.match(line) or _AUTOCORRECTED_RULE.fullmatch(line.rstrip()))
+
+
+def is_binary(text: str) -> bool:
+    """A stray NUL from an export does not make a file binary."""
+    return len(_CONTROL.findall(text)) > max(_BINARY_SHARE * len(text), 2)
+
+
+def clean_lines(text: str) -> list[str]:
+    return _without_outer_fence([_legible(line) for line in text.split("\n")])
+
+
+def without_private_lines(lines: list[str]) -> list[str]:
+    """Blank the private spans that cover several lines, which scrubbing each value alone would miss."""
+    text = "\n".join(lines)
+    kept, depth, start, end = [], 0, 0, 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not tag[1]:
+            start, depth = start if depth else tag.start(), depth + 1
+        elif depth and not (depth := depth - 1) and (breaks := text.count("\n", start, tag.end())):
+            rest_of_comment = "#" if text[text.rfind("\n", 0, tag.start()) : tag.start()].lstrip()[:1] == "#" else ""
+            kept.append(text[end:start] + "\n" * breaks + rest_of_comment)
+            end = tag.end()
+    return ("".join(kept) + text[end:]).split("\n")
+
+
+def _legible(line: str) -> str:
+    """The line without terminal colours, and without characters that YAML refuses or takes for a line break."""
+    return re.sub("[\n\ufffe\uffff]", " ", printable(line)).lstrip("\u200b")
+
+
+def _without_outer_fence(lines: list[str]) -> list[str]:
+    """Blank the code fence that came along when the file, or its frontmatter, was copied from a page."""
+    found = frame(lines)
+    fences = [index for index, line in enumerate(lines) if _COPIED_FENCE.fullmatch(line)]
+    stray = {index for index in fences if index in found.yaml}
+    if fences and fences[0] + 1 == found.opening:
+        stray |= {fences[0], fences[-1]}
+    return ["" if index in stray else line for index, line in enumerate(lines)]

@@ -5,12 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from memhooks.core.errors import MemHooksError
-from memhooks.hookfile import body, framing
-from memhooks.hookfile.parse import AUTO_TAG
+from memhooks.hookfile import entries, layout
+from memhooks.hookfile.document import Document, Outline, child, items_of, text_in
+from memhooks.hookfile.parse import AUTO_TAG, anchors_in, root_relative
 from memhooks.hookfile.problems import quoted
-from memhooks.maintain import entries
-from memhooks.maintain.document import Document
-from memhooks.maintain.outline import Outline, child, items_of, text_in
 
 
 def with_anchors(document: Document, paths: Collection[str]) -> Document:
@@ -28,11 +26,11 @@ def with_anchors(document: Document, paths: Collection[str]) -> Document:
 def _additions(document: Document, path: str) -> Iterator[Document]:
     bullet = _bullet(path)
     for block in _blocks(document):
-        listed = list(body.anchors(document.clean, block))
+        listed = list(anchors_in(document.clean, block))
         end = listed[-1][1] + 1 if listed else block.content.stop
         at = next((index for other, index in listed if other > path), end)
         yield document.with_lines(at, at, [bullet])
-    fresh = [framing.marker(framing.ANCHORS, "start"), bullet, framing.marker(framing.ANCHORS, "end")]
+    fresh = [layout.marker(layout.ANCHORS, "start"), bullet, layout.marker(layout.ANCHORS, "end")]
     # The end of the file may lie in a private span that is never closed.
     for at in (len(document.lines), document.frame.body):
         gap = [""] if at and document.clean[at - 1].strip() else []
@@ -40,9 +38,9 @@ def _additions(document: Document, path: str) -> Iterator[Document]:
 
 
 def _removals(document: Document, path: str) -> Iterator[Document]:
-    bullets = [pair for block in _blocks(document) for pair in body.anchors(document.clean, block)]
+    bullets = [pair for block in _blocks(document) for pair in anchors_in(document.clean, block)]
     for written, index in reversed(bullets):
-        if body.root_relative(written) == path:
+        if root_relative(written) == path:
             document = document.with_lines(index, index + 1)
     yield document
     outline = Outline(document)
@@ -52,15 +50,15 @@ def _removals(document: Document, path: str) -> Iterator[Document]:
             if not (tags and resources and AUTO_TAG in map(text_in, items_of(tags))):
                 continue
             files = items_of(resources)
-            for file in (file for file in files if body.root_relative(text_in(file)) == path):
+            for file in (file for file in files if root_relative(text_in(file)) == path):
                 if len(files) == 1:
                     yield from entries.without_item(document, outline, name, cues, cue)
                 yield from entries.without_item(document, outline, cue, resources, file)
                 yield from entries.without_item(document, outline, resources, resources, file)
 
 
-def _blocks(document: Document) -> list[framing.Block]:
-    return [block for block in framing.blocks(document.clean, document.frame.body) if block.kind == framing.ANCHORS]
+def _blocks(document: Document) -> list[layout.Block]:
+    return [block for block in layout.blocks(document.clean, document.frame.body) if block.kind == layout.ANCHORS]
 
 
 def _bullet(path: str) -> str:

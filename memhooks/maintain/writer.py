@@ -9,8 +9,8 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.files import remove, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
-from memhooks.maintain.document import Document
-from memhooks.routing import loading
+from memhooks.hookfile.document import Document
+from memhooks.routing import chain
 
 _WAIT_SECONDS = 60
 
@@ -21,7 +21,7 @@ def read(repo: Repo, source: str) -> Document:
     if (target := repo.relative(path)) is None or (os.path.islink(path) and not target.lower().endswith(".md")):
         raise MemHooksError(f"{source}: a symbolic link to something other than this repository's Markdown")
     try:
-        return Document.read(loading.content(repo, source) if os.path.lexists(path) else b"", source)
+        return Document.read(chain.content(repo, source) if os.path.lexists(path) else b"", source)
     except OSError as error:
         raise MemHooksError(f"{source}: {error.strerror}") from None
 

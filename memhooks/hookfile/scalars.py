@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from memhooks.hookfile import keys, nodes
+from memhooks.hookfile import model, nodes
 
 _CLOSERS = {'"': '"', "'": "'", "“": '”“"', "„": "“”", "”": "”", "‘": "’'", "«": "»", "[": "]", "{": "}"}
 _QUOTES = "\"'“„”‘«"
@@ -65,10 +65,10 @@ def without_comment(text: str, key: str = "name") -> str:
     for match in _HASH.finditer(text, max(start, 0)):
         at = match.start()
         before, after = text[max(at - 2, 0) : at], text[at + 1 : at + 2]
-        if after.isdigit() and key in keys.PHRASES:
+        if after.isdigit() and key in model.PHRASES:
             continue
         is_set_off = before[0].isspace() or before[0] in "?？.\"'”]}"
-        if is_set_off or key not in keys.QUESTIONS or not (after.strip() or at < last_question_mark):
+        if is_set_off or key not in model.QUESTIONS or not (after.strip() or at < last_question_mark):
             return text[:at].rstrip()
     return text
 
