@@ -4,14 +4,13 @@ Cues are those that `suggest --write` drafts from the history before the task, r
 the last 12 paths that the task's author had changed. Anchors steer only a recall that has no target.
 """
 
-import argparse
 import json
 from collections import Counter
 from pathlib import Path
 from unittest import mock
 
 from benchmarks import replay
-from benchmarks.past import Past, name_of, past_of, tasks_of
+from benchmarks.past import Past, clones_parser, name_of, past_of, tasks_of
 from memhooks.local.commits import signals, task_search
 from memhooks.queries.packs import recall
 from memhooks.queries.scenes import scene_for
@@ -58,10 +57,7 @@ def variants(past: Past, task: replay.Task, hook_files: dict[Path, bytes]) -> di
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument("--tasks", type=int, default=150)
-    args = parser.parse_args()
+    args = clones_parser(__doc__, tasks=150).parse_args()
     for clone in args.clones:
         tasks, hits = tasks_of(clone, args.tasks), Counter[str]()
         hook_files: dict[Path, bytes] = {}

@@ -5,7 +5,6 @@ with the default setting and once with `anchors: file`. Each commit's files are 
 as when an agent has just made the edits. Recall is turned off, since it has no bearing on anchors.
 """
 
-import argparse
 import shlex
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import replay
-from benchmarks.past import Past, name_of, past_of
+from benchmarks.past import Past, clones_parser, name_of, past_of
 from examples.agent import Agent
 from memhooks.core.repo import HOOK_FILE
 from memhooks.hookfile.parse import parse
@@ -96,8 +95,7 @@ def measure(clone: Path, count: int) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", nargs="+", type=Path, metavar="CLONE")
+    parser = clones_parser(__doc__)
     parser.add_argument("--commits", type=int, default=500)
     args = parser.parse_args()
     print("| history | changed by default | changed with `file` | next files covered | by the latest 12 | ratio |")

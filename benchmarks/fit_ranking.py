@@ -5,13 +5,12 @@ candidates, fitted so that a cited commit is likely. Each weight keeps the sign 
 the ranking stays sane in a young repository, which looks like none of these.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import replay
-from benchmarks.past import name_of, parse_spans, past_of, tasks_of
+from benchmarks.past import clones_parser, name_of, parse_spans, past_of, tasks_of
 from memhooks.core.repo import find_repo
 from memhooks.local.commits.task_search import TaskSearch
 from memhooks.local.ranking import FITTED
@@ -63,10 +62,7 @@ def fit(examples: list[Example], signs: np.ndarray) -> np.ndarray:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument("--tasks", type=int, default=450, help="tasks to draw from each history")
-    args = parser.parse_args()
+    args = clones_parser(__doc__, tasks=450).parse_args()
     examples: dict[str, list[Example]] = {level: [] for level in LEVELS}
     for clone in args.clones:
         scored = tasks_of(clone, SCORED_TASKS)

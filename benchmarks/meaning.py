@@ -5,7 +5,6 @@ share no term with their answer, so words cannot find them by construction: they
 "everywhere" is a variant that also fuses where files and lines are known. replay.py states the biases of its tasks.
 """
 
-import argparse
 import json
 import os
 import sys
@@ -20,7 +19,7 @@ from unittest import mock
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from benchmarks import replay, timing
-from benchmarks.past import Past, name_of, past_of
+from benchmarks.past import Past, clones_parser, name_of, past_of
 from benchmarks.silence import prompt_sets
 from examples.agent import Agent
 from memhooks.core import prompts, words
@@ -180,11 +179,9 @@ def trial_of(clone: Path, model: str, window: int) -> Iterator[Trial]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", nargs="+", type=Path)
+    parser = clones_parser(__doc__, tasks=60)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--window", type=int, default=3000)
-    parser.add_argument("--tasks", type=int, default=60, help="the latest so many of replay.py's tasks")
     args = parser.parse_args()
     for clone in args.clones:
         with trial_of(clone, args.model, args.window) as trial:

@@ -1,5 +1,6 @@
 """A real history as it was just before a task, with the future out of reach."""
 
+import argparse
 import os
 import sys
 import tempfile
@@ -47,6 +48,15 @@ class Past:
 def past_of(clone: Path) -> Iterator[Past]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         yield Past(clone, Path(scratch))
+
+
+def clones_parser(description: str | None, *, tasks: int = 0) -> argparse.ArgumentParser:
+    """A benchmark's command line: the clones, and `--tasks` where it has a default for that."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", nargs="+", type=Path, metavar="CLONE")
+    if tasks:
+        parser.add_argument("--tasks", type=int, default=tasks, help="how many tasks to take from each history")
+    return parser
 
 
 def tasks_of(clone: Path, count: int) -> list[replay.Task]:

@@ -10,7 +10,6 @@ peers store the text as given, with no language model to extract facts. Hindsigh
 without its optional keyword and entity scores. The two biases of replay.py apply too.
 """
 
-import argparse
 import json
 import time
 from collections import defaultdict
@@ -18,7 +17,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks import replay
-from benchmarks.past import Past, name_of, past_of
+from benchmarks.past import Past, clones_parser, name_of, past_of
 from scripts.memory_servers import Hindsight, Mem0, Seed
 from scripts.memory_servers.server import Server
 
@@ -102,8 +101,7 @@ def report(label: str, ranks: Ranks) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", type=Path, nargs="+", metavar="CLONE")
+    parser = clones_parser(__doc__)
     parser.add_argument("--window", type=int, default=1500, help="how many of the latest commits the peers hold")
     args = parser.parse_args()
     pooled: Ranks = defaultdict(list)

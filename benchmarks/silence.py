@@ -4,7 +4,6 @@ Each off-topic prompt opens a conversation of its own, so the ledger hides nothi
 replayed with every message replaced by "fix", "wip" or "update", and an agent reads and edits the busiest files.
 """
 
-import argparse
 import json
 import re
 import subprocess
@@ -12,7 +11,7 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks.past import Past, name_of, past_of
+from benchmarks.past import Past, clones_parser, name_of, past_of
 from examples.agent import Agent
 
 MEMORY = re.compile(r"^\d+\. ", re.MULTILINE)
@@ -49,9 +48,7 @@ def injected_from_empty_messages(past: Past, head: str) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", nargs="+", type=Path)
-    for clone in parser.parse_args().clones:
+    for clone in clones_parser(__doc__).parse_args().clones:
         with past_of(clone) as past:
             past.go_to(past.clone_head)
             result: dict[str, object] = {"history": name_of(clone)}

@@ -4,7 +4,6 @@ The subject is the prompt; then comes one whole-file read per file, and one edit
 as a model would, so a slow blame has less time here than in real use.
 """
 
-import argparse
 import json
 import re
 import statistics
@@ -12,7 +11,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks import replay
-from benchmarks.past import Past, name_of, past_of, tasks_of
+from benchmarks.past import Past, clones_parser, name_of, past_of, tasks_of
 from examples.agent import Agent
 
 HUNK = re.compile(rb"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@.*\n", re.MULTILINE)
@@ -43,10 +42,7 @@ def play(past: Past, task: replay.Task) -> tuple[str, str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument("--tasks", type=int, default=150)
-    args = parser.parse_args()
+    args = clones_parser(__doc__, tasks=150).parse_args()
     for clone in args.clones:
         early_hits, hits, tokens = [], [], []
         with past_of(clone) as past:
