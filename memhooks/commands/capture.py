@@ -7,11 +7,11 @@ import argparse
 import os
 import sys
 
-from memhooks.core.config import load_settings
+from memhooks.core.config import config_path, load_settings
 from memhooks.core.config_file import set_for_project
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
-from memhooks.install.status import is_opted_in
+from memhooks.install.wiring import is_opted_in
 from memhooks.local.records.folders import journal_folders
 
 EXAMPLES = """\
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     repo = find_repo(os.curdir)
     if args.switch:
-        set_for_project(load_settings(repo).project, capture=args.switch == "on")
+        set_for_project(config_path(), load_settings(repo).project, capture=args.switch == "on")
     settings, folder = load_settings(repo), journal_folders(repo)[0]
     print(printable(f"Capture is {'on' if settings.capture else 'off'} for {settings.project}."))
     if settings.capture or os.path.isdir(folder):

@@ -10,7 +10,7 @@ import textwrap
 
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
-from memhooks.store import consolidating
+from memhooks.store import consolidation
 
 EXAMPLES = """\
 memhooks consolidate --dry-run
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repo = find_repo(os.curdir)
-    if not (merges := consolidating.plan(repo)):
+    if not (merges := consolidation.plan(repo)):
         print("Nothing to merge.")
         return 0
     for merge in merges:
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         print(textwrap.indent(printable(merge.content), "    "))
     counted = f"{sum(1 + len(merge.absorbed) for merge in merges)} memories into {len(merges)}"
     if args.yes or (not args.dry_run and _agrees(f"Merge {counted}? [y/N] ")):
-        consolidating.apply(repo, merges)
+        consolidation.apply(repo, merges)
         print(f"Merged {counted}.")
     else:
         print(f"Nothing was changed. `memhooks consolidate --yes` merges {counted}.")

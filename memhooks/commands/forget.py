@@ -5,7 +5,7 @@ import os
 
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
-from memhooks.store.forgetting import forget
+from memhooks.store.memories import forget
 
 EXAMPLES = "memhooks forget k7m2x9qd"
 

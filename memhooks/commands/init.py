@@ -58,7 +58,7 @@ def _opt_in_locally(repo: Repo, anchors: str | None) -> None:
     from memhooks.core.config_file import set_for_project
 
     project = load_settings(repo).project
-    set_for_project(project, enabled=True, **({"anchors": anchors} if anchors else {}))
+    set_for_project(config_path(), project, enabled=True, **({"anchors": anchors} if anchors else {}))
     print(f"Opted {project} in, in {config_path()}.")
 
 

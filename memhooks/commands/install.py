@@ -10,9 +10,10 @@ from pathlib import Path
 
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
-from memhooks.install import changes, launcher, report, status
+from memhooks.install import changes, launcher
 from memhooks.install.parts import OwnFile
 from memhooks.install.table import INSTALLERS
+from memhooks.install.wiring import is_opted_in
 from memhooks.maintain import merge_driver
 
 EXAMPLES = """\
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if os.name != "nt":
         parts.append(OwnFile(launcher.path(), launcher.script()))
     planned = changes.to_install(parts, repo)
-    report.carry_out(planned, dry_run=args.dry_run)
+    changes.carry_out(planned, dry_run=args.dry_run)
     if args.dry_run and planned:
         return 0
     if not (args.user or args.dry_run):
@@ -43,8 +44,8 @@ def run(args: argparse.Namespace) -> int:
     print(installer.TITLE, "is wired; start a new conversation." if planned else "is wired already.")
     for note in filter(None, (wiring.gate, wiring.note)):
         print(note)
-    for cause, fix in status.obstacles(wiring, repo):
+    for cause, fix in wiring.obstacles(repo):
         print(printable(f"Warning: {cause}; {fix}."))
-    if not args.user and not status.is_opted_in(repo):
+    if not args.user and not is_opted_in(repo):
         print("Hooks stay silent in this project until you run `memhooks init`.")
     return 0

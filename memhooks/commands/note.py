@@ -7,7 +7,7 @@ import argparse
 import json
 from typing import Any
 
-from memhooks.commands import _places
+from memhooks.commands import _arguments
 from memhooks.core.redact import printable
 from memhooks.maintain.notes import add_note
 
@@ -17,7 +17,7 @@ memhooks note "Which token formats must stay readable?" --priority 0.9 --role re
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _places.add_cue_arguments(parser)
+    _arguments.add_cue_arguments(parser)
     parser.add_argument("--priority", type=float, metavar="0..1", help="which cues come first when not all fit")
     for flag, kind, purpose in (
         ("--role", str, "ask only for this role"),
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     noted = add_note(
-        *_places.read_cue_arguments(args),
+        *_arguments.read_cue_arguments(args),
         priority=args.priority,
         roles=args.role,
         entities=args.entity,

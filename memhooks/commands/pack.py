@@ -10,7 +10,7 @@ import os
 import sys
 from typing import Any
 
-from memhooks.commands import _targets
+from memhooks.commands import _arguments
 from memhooks.core.errors import UsageError
 from memhooks.core.files import decode
 from memhooks.core.redact import printable
@@ -27,7 +27,7 @@ _TEXT_KEYS = ("title", "prompt", "task", "summary", "description", "body", "text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _targets.add_arguments(parser)
+    _arguments.add_target_arguments(parser)
     parser.add_argument("--min-score", type=float, default=0, metavar="N", help="leave out scores below N (0 to 1)")
     parser.add_argument("--into", metavar="FILE", help="replace our earlier block in FILE, or append one")
 

@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from memhooks.commands import _places
+from memhooks.commands import _arguments
 from memhooks.core.errors import MemHooksError
 from memhooks.core.redact import scrub
 from memhooks.core.repo import find_repo
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    repo, path = _places.locate(args.path) if args.path else (find_repo(os.getcwd()), "")
+    repo, path = _arguments.locate(args.path) if args.path else (find_repo(os.getcwd()), "")
     path = "" if args.all else path
     verb = "would drop" if args.dry_run else "dropped"
     count, refusals = 0, []

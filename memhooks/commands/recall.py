@@ -5,7 +5,7 @@ import json
 import os
 import sys
 
-from memhooks.commands import _targets
+from memhooks.commands import _arguments
 from memhooks.core.redact import printable
 from memhooks.queries.packs import plan, recall
 from memhooks.queries.scenes import scene_for
@@ -18,7 +18,7 @@ memhooks recall --dry-run src/billing"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _targets.add_arguments(parser)
+    _arguments.add_target_arguments(parser)
     parser.add_argument("--format", choices=["text", "json"], default="text")
     parser.add_argument("--dry-run", action="store_true", help="print the calls to each backend, and make none")
 

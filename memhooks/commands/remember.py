@@ -11,8 +11,7 @@ from memhooks.core.files import decode
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
 from memhooks.local.records.reader import IMPORTANCE, MAX_BYTES, TYPES
-from memhooks.store.places import paths_within
-from memhooks.store.remembering import remember
+from memhooks.store.memories import paths_within, remember
 
 EXAMPLES = """\
 memhooks remember "Refunds are never retried: the bank pays each one out." --type decision --path src/billing

@@ -2,7 +2,7 @@
 
 import argparse
 
-from memhooks.commands import _places
+from memhooks.commands import _arguments
 from memhooks.core.redact import printable
 from memhooks.maintain.notes import remove_note
 
@@ -10,11 +10,11 @@ EXAMPLES = 'memhooks remove "Why are refunds never retried?" --path src/billing'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _places.add_cue_arguments(parser)
+    _arguments.add_cue_arguments(parser)
     parser.add_argument("--dry-run", action="store_true", help="name the file and change nothing")
 
 
 def run(args: argparse.Namespace) -> int:
-    source = remove_note(*_places.read_cue_arguments(args), dry_run=args.dry_run)
+    source = remove_note(*_arguments.read_cue_arguments(args), dry_run=args.dry_run)
     print(printable(f"{'Would remove it' if args.dry_run else 'Removed'} from {source}."))
     return 0

@@ -9,7 +9,7 @@ import os
 import sys
 from typing import Any
 
-from memhooks.commands import _places
+from memhooks.commands import _arguments
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import printable
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    repo, below = _places.locate(args.path) if args.path else (find_repo(os.getcwd()), "")
+    repo, below = _arguments.locate(args.path) if args.path else (find_repo(os.getcwd()), "")
     if not os.path.isdir(repo.absolute(below)):
         raise UsageError(f"{args.path}: no such directory")
     if not repo.git_dir:

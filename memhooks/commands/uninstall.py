@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
-from memhooks.install import changes, launcher, report, status
+from memhooks.install import changes, launcher
 from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS
 
@@ -32,10 +32,10 @@ def run(args: argparse.Namespace) -> int:
         here, other = other, here
     has_server = NAME in changes.settings_text(here.mcp.path, repo)
     planned = changes.to_uninstall([*here.hooks, *([here.mcp] if has_server else [])], repo)
-    report.carry_out(planned, dry_run=args.dry_run)
+    changes.carry_out(planned, dry_run=args.dry_run)
     if not planned:
-        print(f"{report.shown(here.path)} holds nothing that `memhooks install` writes.")
-    if other.path != here.path and status.is_present(other, repo):
+        print(f"{changes.shown(here.path)} holds nothing that `memhooks install` writes.")
+    if other.path != here.path and other.is_present(repo):
         whose, flag = ("This project's", "") if args.user else ("Your own", " --user")
         print(f"{whose} settings still wire it: `memhooks uninstall {args.runtime}{flag}` takes that out.")
     if not args.dry_run:
@@ -47,6 +47,6 @@ def _name_what_stays(settings: Path, repo: Repo, *, has_changed: bool) -> None:
     if re.search(
         r"""(?m)^[^#\n]*memhooks(?:['"]? (?:event|hook)\b|_update\.py)""", changes.settings_text(settings, repo)
     ):
-        print(printable(f"{report.shown(settings)} still has a hook of your own that calls MemHooks."))
+        print(printable(f"{changes.shown(settings)} still has a hook of your own that calls MemHooks."))
     if has_changed and launcher.path().exists():
-        print(printable(f"Kept {report.shown(launcher.path())}; delete it once no project uses MemHooks."))
+        print(printable(f"Kept {changes.shown(launcher.path())}; delete it once no project uses MemHooks."))

@@ -1,4 +1,4 @@
-"""The user's settings for one project, read from a plain-data cache of the config file."""
+"""Which project a repository is, and the user's settings for it, read from a plain-data cache of the config file."""
 
 from __future__ import annotations
 
@@ -6,15 +6,14 @@ import os
 
 from memhooks.core import state
 from memhooks.core.deadline import DEFAULT_SECONDS
-from memhooks.core.project import project_ids
+from memhooks.core.repo import Repo, find_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memhooks.core.repo import Repo
-
 LOCAL = "local"
+_MAX_LOCAL_CLONE_DEPTH = 5
 
 
 class Settings:
@@ -53,7 +52,62 @@ def load_settings(repo: Repo) -> Settings:
     return Settings(names[0], values, config.get("backends", {}), list(config.get("warnings", [])))
 
 
+def project_ids(repo: Repo) -> list[str]:
+    """The project's names, best first: its remote as `host/owner/name`, then the main checkout's path.
+
+    Worktrees and clones share the first. The last keeps settings made before a remote was added.
+    """
+    names = [main_checkout(repo)]
+    for _ in range(_MAX_LOCAL_CLONE_DEPTH):
+        url = _remote_url(repo)
+        if not url:
+            break
+        source = os.path.join(main_checkout(repo), url.removeprefix("file://"))
+        if not os.path.isdir(source):
+            return [_remote_name(url), *names]
+        is_bare = not os.path.exists(os.path.join(source, ".git")) and os.path.isfile(os.path.join(source, "HEAD"))
+        repo = Repo(os.path.realpath(source), os.path.realpath(source)) if is_bare else find_repo(source)
+        names.insert(0, main_checkout(repo))
+    return list(dict.fromkeys(names))
+
+
+def main_checkout(repo: Repo) -> str:
+    """The directory that a linked worktree belongs to; for any other, the root."""
+    if not repo.common_dir or repo.common_dir == repo.git_dir:
+        return repo.root
+    parent, name = os.path.split(repo.common_dir)
+    return parent if name == ".git" else repo.common_dir
+
+
 def _read(path: str) -> dict[str, Any]:
     from memhooks.core import config_file
 
     return config_file.read(path)
+
+
+def _remote_url(repo: Repo) -> str:
+    """The URL of `origin`, or else of the first remote."""
+    if not repo.common_dir:
+        return ""
+    try:
+        with open(os.path.join(repo.common_dir, "config"), encoding="utf-8", errors="replace") as file:
+            lines = file.readlines()
+    except OSError:
+        return ""
+    urls: dict[str, str] = {}
+    section = ""
+    for line in map(str.strip, lines):
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            section = line[1:].partition("]")[0]
+        elif section.startswith("remote ") and key.strip().lower() == "url":
+            urls.setdefault(section, value.strip().strip('"').replace("\\\\", "\\"))
+    return urls.get('remote "origin"') or next(iter(urls.values()), "")
+
+
+def _remote_name(url: str) -> str:
+    """One spelling for the SSH and HTTPS forms of an address, with no user, token or port."""
+    _, is_url, rest = url.partition("://")
+    host, _, path = rest.partition("/") if is_url else url.partition(":")
+    host = host.rpartition("@")[2].partition(":")[0]
+    return f"{host}/{path.strip('/')}".rstrip("/").removesuffix(".git").lower()

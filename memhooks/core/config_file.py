@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from memhooks.core import state
-from memhooks.core.config import config_path
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, read_bytes, write_atomic
 from memhooks.core.locks import Lock
@@ -88,12 +87,11 @@ def read(path: str) -> dict[str, Any]:
 
 
 @contextmanager
-def editing() -> Iterator[MutableMapping[str, Any]]:
+def editing(path: str) -> Iterator[MutableMapping[str, Any]]:
     """The config as a document to change in place; comments and order survive."""
     import tomlkit
     from tomlkit.exceptions import TOMLKitError
 
-    path = config_path()
     with Lock(os.path.join(state.user_dir("cache"), "config.lock")):
         try:
             document = tomlkit.parse(_text_of(path) if os.path.exists(path) else "")
@@ -115,8 +113,8 @@ def table_in(document: MutableMapping[str, Any], section: str, name: str) -> Mut
     return table
 
 
-def set_for_project(project: str, **values: Any) -> None:
-    with editing() as document:
+def set_for_project(path: str, project: str, **values: Any) -> None:
+    with editing(path) as document:
         table_in(document, "projects", project).update(values)
 
 

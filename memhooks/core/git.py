@@ -10,8 +10,13 @@ from memhooks.core.errors import MemHooksError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
+    from typing import Protocol
 
-    from memhooks.core.repo import Repo
+    class WorkTree(Protocol):
+        """All that running git needs of a repository."""
+
+        root: str
+
 
 _SETTINGS = (
     "color.ui=never",
@@ -48,7 +53,7 @@ class GitError(MemHooksError):
 
 
 def run(
-    repo: Repo,
+    repo: WorkTree,
     *arguments: str,
     stdin: bytes = b"",
     ok: tuple[int, ...] = (0,),
@@ -69,13 +74,13 @@ def run(
     return output
 
 
-def text(repo: Repo, *arguments: str, ok: tuple[int, ...] = (0,), timeout: float | None = None) -> str:
+def text(repo: WorkTree, *arguments: str, ok: tuple[int, ...] = (0,), timeout: float | None = None) -> str:
     """As `run`, decoded so that any file name survives."""
     return run(repo, *arguments, ok=ok, timeout=timeout).decode("utf-8", "surrogateescape")
 
 
 def records(
-    repo: Repo, *arguments: str, separator: bytes, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    repo: WorkTree, *arguments: str, separator: bytes, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> Iterator[bytes]:
     """A long output, piece by piece, so that it is never held whole."""
     import tempfile
@@ -104,7 +109,7 @@ def literal(path: str) -> str:
 
 
 def _start(
-    repo: Repo, arguments: tuple[str, ...], env: Mapping[str, str] | None, stderr: int = subprocess.PIPE
+    repo: WorkTree, arguments: tuple[str, ...], env: Mapping[str, str] | None, stderr: int = subprocess.PIPE
 ) -> subprocess.Popen[bytes]:
     command = ["git", "--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     inherited = {name: value for name, value in os.environ.items() if name not in _FOREIGN}

@@ -94,9 +94,9 @@ def _capture(repo: Repo, event: Event) -> None:
 
 
 def _log(repo: Repo, event: Event, deadline: Deadline, text: str = "", memories: int = 0, error: str = "") -> None:
-    from memhooks.core import tidy
+    from memhooks.core import expiry
     from memhooks.core.redact import scrub
     from memhooks.hook import hooklog
 
     hooklog.append(repo, event, deadline.started, text, memories, scrub(error))
-    tidy.tidy_daily(repo)
+    expiry.tidy_daily(repo)

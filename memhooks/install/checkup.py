@@ -9,8 +9,8 @@ from typing import Any, Literal
 from memhooks.core.config import LOCAL, Settings, config_path
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
-from memhooks.install import claude, launcher, status
-from memhooks.install.report import shown
+from memhooks.install import claude, launcher
+from memhooks.install.changes import shown
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.local.health import index_health
 from memhooks.remote import check_backends
@@ -89,8 +89,8 @@ def _wiring(repo: Repo, name: str, has_called: bool) -> Iterator[Check]:
     for flag, wiring in levels.items():
         path, install = wiring.path, f"`memhooks install {name}{flag}`"
         try:
-            state = status.state_of(wiring, repo)
-            obstacles = list(status.obstacles(wiring, repo)) if state != "absent" else []
+            state = wiring.state(repo)
+            obstacles = list(wiring.obstacles(repo)) if state != "absent" else []
         except MemHooksError as error:
             yield Check(name, "problem", str(error), f"correct that, then run {install}")
             continue

@@ -7,12 +7,12 @@ from pathlib import Path
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
 from memhooks.install import launcher
-from memhooks.install.base import Obstacle, Wiring, comments_in, folder_from
 from memhooks.install.changes import settings_text
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document
 from memhooks.install.documents.tree import DocumentError
 from memhooks.install.parts import NAME, Hooks, Server, hook_groups
+from memhooks.install.wiring import Obstacle, Wiring, comments_in, folder_from
 
 TITLE = "Claude Code"
 _MATCHERS = {

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memhooks.install import launcher
-from memhooks.install.base import Wiring, comments_in, folder_from
 from memhooks.install.parts import Hooks, TomlServer, hook_groups
+from memhooks.install.wiring import Wiring, comments_in, folder_from
 
 TITLE = "Codex"
 _MATCHERS = {

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memhooks.install import launcher
-from memhooks.install.base import Obstacle, Wiring, folder_from
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document
 from memhooks.install.parts import TIMEOUT_SECONDS, Hooks, Server, hook_groups
+from memhooks.install.wiring import Obstacle, Wiring, folder_from
 
 TITLE = "Gemini CLI"
 _MATCHERS = {

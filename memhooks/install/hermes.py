@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memhooks.install import launcher
-from memhooks.install.base import Obstacle, Wiring, folder_from
 from memhooks.install.documents import yaml_tree
 from memhooks.install.documents.document import Document
 from memhooks.install.parts import NAME, TIMEOUT_SECONDS, Hooks, Listed, OwnFile, Server, shipped
+from memhooks.install.wiring import Obstacle, Wiring, folder_from
 
 TITLE = "Hermes"
 

@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from memhooks.install import launcher
-from memhooks.install.base import Wiring, folder_from
 from memhooks.install.documents import jsonc
 from memhooks.install.parts import OwnFile, Server, shipped
+from memhooks.install.wiring import Wiring, folder_from
 
 TITLE = "OpenCode"
 

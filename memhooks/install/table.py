@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memhooks.core.repo import Repo
 from memhooks.install import claude, codex, gemini, hermes, opencode
-from memhooks.install.base import Installer
+from memhooks.install.wiring import Installer
 
 INSTALLERS: dict[str, Installer] = {
     "claude": claude,

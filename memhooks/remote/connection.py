@@ -5,7 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 
-from memhooks.core.project import main_checkout
+from memhooks.core.config import main_checkout
 from memhooks.core.redact import REDACTED, printable, scrub
 from memhooks.remote import plugins
 from memhooks.remote.keys import key_of

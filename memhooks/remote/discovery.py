@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from memhooks.core.project import main_checkout, project_ids
+from memhooks.core.config import main_checkout, project_ids
 from memhooks.core.repo import Repo
 from memhooks.remote.keys import document, value_at
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from memhooks.core import config_file
-from memhooks.core.config import Settings, config_path
+from memhooks.core.config import Settings, config_path, project_ids
 from memhooks.core.errors import UsageError
-from memhooks.core.project import project_ids
 from memhooks.core.repo import Repo
 from memhooks.core.words import unique
 from memhooks.remote import plugins
@@ -68,7 +67,7 @@ def propose(
 
 
 def save(settings: Settings, proposal: Proposal) -> None:
-    with config_file.editing() as document:
+    with config_file.editing(config_path()) as document:
         table = config_file.table_in(document, "backends", proposal.name)
         for key in KEY_SETTINGS:
             if key in table and key not in proposal.table:

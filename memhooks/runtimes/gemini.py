@@ -6,7 +6,7 @@ import os
 
 from memhooks.core import fastjson
 from memhooks.core.event import Event
-from memhooks.runtimes import carry, targets
+from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import additional_context, cwd_of, list_at, number_at, object_at, text_at
 
@@ -37,7 +37,7 @@ def read(payload: Payload) -> Event | None:
         prompt = text_at(given, "prompt")
     elif moment == "prompt":
         prompt = _as_typed(text_at(payload, "prompt"))
-        if carry.is_news(f"summary {conversation}", _summary(text_at(payload, "transcript_path"))):
+        if memos.is_news(f"summary {conversation}", _summary(text_at(payload, "transcript_path"))):
             moment = "after_compaction"
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
@@ -86,11 +86,11 @@ def _acting_agent(payload: Payload, moment: Moment) -> tuple[str, str]:
     key = f"subagent {text_at(payload, 'session_id')}"
     if moment == "subagent":
         agent = (text_at(payload, "timestamp"), text_at(object_at(payload, "tool_input"), "agent_name"))
-        carry.put(key, agent)
+        memos.put(key, agent)
         return agent
     if moment != "tool" or payload.get("tool_name") == "invoke_agent":
-        carry.drop(key)
-    return carry.get(key) or ("", "")
+        memos.drop(key)
+    return memos.get(key) or ("", "")
 
 
 def _summary(transcript: str) -> str:
@@ -114,7 +114,7 @@ def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
             first, last = max(number_at(given, "start_line"), 1), number_at(given, "end_line")
             return targets.read(path, cwd, first, last - first + 1)
         case "read_many_files":
-            from memhooks.runtimes.shell_programs import Call
+            from memhooks.runtimes.shell.programs import Call
 
             return Call([], cwd, None).existing([str(pattern) for pattern in list_at(given, "include")])
         case "replace" | "write_file":

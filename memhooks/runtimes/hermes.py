@@ -7,7 +7,7 @@ import os
 from memhooks.core import fastjson
 from memhooks.core.event import Event
 from memhooks.core.words import terms
-from memhooks.runtimes import carry, targets
+from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import cwd_of, number_at, object_at, objects_at, parse_object, text_at
 
@@ -42,7 +42,7 @@ def read(payload: Payload) -> Event | None:
     prompt, context = (_as_typed(message), _context(extra)) if moment == "prompt" else ("", None)
     if moment == "prompt" and is_subagent:
         moment = "subagent"
-    elif context and carry.is_news(f"summary {conversation}", _summary(extra)):
+    elif context and memos.is_news(f"summary {conversation}", _summary(extra)):
         moment = "after_compaction"
     result = parse_object(text_at(extra, "result")) or object_at(extra, "result")
     touched = targets.merged(_tool_targets(payload, result, cwd)) if moment == "tool" else paths_in(prompt, cwd)
@@ -72,7 +72,7 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
     extra = object_at(payload, "extra")
     key, call = f"cd {text_at(payload, 'session_id')} {text_at(extra, 'task_id')} {cwd}", text_at(extra, "tool_call_id")
     # Several hooks may tell of one call, and its `cd` must count once.
-    last_call, before, after = carry.get(key) or ("", cwd, cwd)
+    last_call, before, after = memos.get(key) or ("", cwd, cwd)
     cwd = before if call and call == last_call and payload.get("tool_name") == "terminal" else after
     path = text_at(result, "resolved_path") or text_at(given, "path", "file_path")
     match payload.get("tool_name"):
@@ -92,7 +92,7 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
 
             walk = Walk(text_at(given, "command"), targets.resolve(text_at(given, "workdir"), cwd) or cwd)
             if walk.cwd and walk.cwd != cwd and os.path.isdir(walk.cwd):
-                carry.put(key, (call, cwd, walk.cwd))
+                memos.put(key, (call, cwd, walk.cwd))
             return walk.targets
         case str(name) if os.path.isfile(targets.resolve(path, cwd) or ""):  # from a plugin or an MCP server
             return targets.touched(path, cwd, "edit" if _EDITING_VERBS.intersection(terms(name)) else "read")

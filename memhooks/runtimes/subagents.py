@@ -9,7 +9,7 @@ from __future__ import annotations
 import time
 
 from memhooks.core.redact import scrub
-from memhooks.runtimes import carry
+from memhooks.runtimes import memos
 from memhooks.runtimes.payload import text_at
 
 TYPE_CHECKING = False
@@ -26,23 +26,23 @@ _SECONDS_TO_START = 120  # a call that was refused never starts
 
 def announce(payload: Payload, role: str, task: str) -> None:
     entry = {text_at(payload, "tool_use_id"): (time.time(), scrub(task[:_MAX_TASK_CHARACTERS]))}
-    carry.update(_tasks_key(payload, role), lambda tasks: _waiting(tasks) | entry)
+    memos.update(_tasks_key(payload, role), lambda tasks: _waiting(tasks) | entry)
 
 
 def claim(payload: Payload) -> str:
     """The task of the subagent that is starting; if that is in doubt, it is owed from now on."""
-    waiting = _waiting(carry.update(_tasks_key(payload, text_at(payload, "agent_type")), _after_a_start))
+    waiting = _waiting(memos.update(_tasks_key(payload, text_at(payload, "agent_type")), _after_a_start))
     task = next(iter(waiting.values()))[1] if len(waiting) == 1 else ""
     if not task:
-        carry.put(_owed_key(payload), True)
+        memos.put(_owed_key(payload), True)
     return task
 
 
 def is_task_owed(payload: Payload) -> bool:
     """True once for a subagent that started without its task."""
-    is_owed = "agent_id" in payload and bool(carry.get(_owed_key(payload)))
+    is_owed = "agent_id" in payload and bool(memos.get(_owed_key(payload)))
     if is_owed:
-        carry.drop(_owed_key(payload))
+        memos.drop(_owed_key(payload))
     return is_owed
 
 

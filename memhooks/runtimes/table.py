@@ -4,8 +4,20 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memhooks.runtimes.base import Runtime
+    from typing import Protocol
+
+    from memhooks.core.event import Event
     from memhooks.runtimes.payload import Payload
+
+    class Runtime(Protocol):
+        """What a runtime's module provides. It exists only for the type checker: `typing` is too slow for a hook."""
+
+        def read(self, payload: Payload) -> Event | None:
+            """The event that a hook's payload tells of; None if it holds nothing for us."""
+
+        def reply(self, event: Event, text: str) -> str:
+            """What to print so that the model sees `text`; empty if there is no text or no way to show it."""
+
 
 RUNTIMES = ("claude", "hermes", "codex", "gemini", "opencode")
 

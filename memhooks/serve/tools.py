@@ -18,8 +18,7 @@ from memhooks.queries.scenes import scene_for
 from memhooks.remote import check_backends
 from memhooks.routing.tree import hook_files
 from memhooks.serve import replies
-from memhooks.store import forgetting, remembering
-from memhooks.store.places import paths_within
+from memhooks.store import memories as store
 
 # Models often send one string where a list belongs.
 Strings = Annotated[Sequence[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
@@ -36,7 +35,7 @@ class Tools:
     def recall(self, paths: Strings = (), prompt: str = "") -> str:
         """Why this code is as it is: past decisions, incidents and reverts. Call it before changing files, with their
         paths (PATH or PATH:START-END, from the project root) and the task."""
-        paths_within(self._repo(), paths, self._root)
+        store.paths_within(self._repo(), paths, self._root)
         pack = packs.recall(scene_for(prompt, paths, self._root), prompt)
         if pack.status == "failed":
             raise MemHooksError("; ".join(pack.warnings))
@@ -88,7 +87,7 @@ class Tools:
         """Add a question (never its answer) to the MEMHOOKS.md nearest to path, to be asked whenever an agent works
         there."""
         repo = self._project()
-        noted = add_note(repo, "".join(paths_within(repo, [path], self._root)), question)
+        noted = add_note(repo, "".join(store.paths_within(repo, [path], self._root)), question)
         return inline(str(noted), 400)
 
     def remember(
@@ -104,12 +103,12 @@ class Tools:
         """Store a lasting decision or lesson, with its reason, as a file for the team to commit. It comes back when its
         paths are touched. supersedes: ids that it replaces. personal: for this user only."""
         repo = self._project()
-        memory = remembering.remember(
+        memory = store.remember(
             repo,
             text,
             type=type,
             importance=importance,
-            paths=paths_within(repo, paths, self._root),
+            paths=store.paths_within(repo, paths, self._root),
             tags=tags,
             supersedes=supersedes,
             personal=personal,
@@ -118,7 +117,7 @@ class Tools:
 
     def forget(self, id: str) -> str:
         """Delete one memory that remember or capture stored. To correct one, remember with supersedes instead."""
-        return "\n".join(inline(line, 400) for line in forgetting.forget(self._repo(), id))
+        return "\n".join(inline(line, 400) for line in store.forget(self._repo(), id))
 
     def _repo(self) -> Repo:
         return find_repo(self._root)

@@ -14,7 +14,7 @@ from memhooks.queries import listing, lookup, packs
 from memhooks.queries.scenes import scene_for
 from memhooks.recall.render import MAX_BYTES
 from memhooks.routing.explain import describe, overview
-from memhooks.store.places import paths_within
+from memhooks.store.memories import paths_within
 
 Parameters = Mapping[str, str]
 View = Callable[[str, Parameters], dict[str, Any]]

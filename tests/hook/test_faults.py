@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from examples.agent import Agent
-from memhooks.core import state, tidy
+from memhooks.core import expiry, state
 from memhooks.core.repo import find_repo
 from tests.hook import LONG_AGO, eventually
 from tests.support import MEMHOOKS, Project
@@ -147,5 +147,5 @@ def test_state_does_not_grow_without_bound(project):
     repo = find_repo(str(project.root))
     for number in range(600):
         state.save(repo.state("ledgers", str(number)), number)
-    tidy.tidy_daily(repo)
+    expiry.tidy_daily(repo)
     assert len(list((project.root / ".git/memhooks/ledgers").iterdir())) == 500

@@ -3,7 +3,7 @@
 import json
 import time
 
-from memhooks.runtimes import carry, claude, codex, gemini, hermes
+from memhooks.runtimes import claude, codex, gemini, hermes, memos
 from tests.runtimes.support import payload, told
 
 
@@ -153,6 +153,6 @@ def test_calls_inside_invoke_agent_are_the_subagents(tree):
 
 def test_what_is_carried_stays_bounded(home):
     for number in range(450):
-        carry.put(f"key {number}", number)
+        memos.put(f"key {number}", number)
     assert len(list((home / ".cache/memhooks/carried").iterdir())) <= 200
-    assert carry.get("key 449") == 449
+    assert memos.get("key 449") == 449

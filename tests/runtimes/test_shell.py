@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memhooks.runtimes.shell import shell_targets, start_of
-from memhooks.runtimes.shell_syntax import split_commands
+from memhooks.runtimes.shell.syntax import split_commands
 from memhooks.runtimes.targets import MAX_TARGETS, merged
 from tests.runtimes.support import told
 

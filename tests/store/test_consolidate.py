@@ -8,7 +8,7 @@ import pytest
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import find_repo
-from memhooks.store import consolidating
+from memhooks.store import consolidation
 from tests.store import personal_files, recalled, remember, shared_files
 from tests.support import MEMHOOKS
 
@@ -80,8 +80,8 @@ def test_what_a_merge_would_lose_or_revive_is_left_alone(project, content):
 
 def test_an_edit_made_while_the_question_was_open_survives(alike):
     repo = find_repo(str(alike.root))
-    merges = consolidating.plan(repo)
+    merges = consolidation.plan(repo)
     alike.write(".memhooks/memories/b.md", "Rewritten")
     with pytest.raises(MemHooksError, match="changed meanwhile"):
-        consolidating.apply(repo, merges)
+        consolidation.apply(repo, merges)
     assert len(shared_files(alike)) == 4

@@ -61,6 +61,6 @@ def _load(choice: Choice, may_download: bool, seconds: float) -> Callable[[Seque
         from memhooks.local.embeddings.ollama import Ollama
 
         return Ollama(choice.url, choice.model.removeprefix(OLLAMA), seconds).embed
-    from memhooks.local.embeddings.model_files import load
+    from memhooks.local.embeddings.onnx import load
 
     return load(choice.model, may_download=may_download).embed

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core import state
-from memhooks.core.project import project_ids
+from memhooks.core.config import project_ids
 from memhooks.core.repo import HOOK_FILE
 
 TYPE_CHECKING = False

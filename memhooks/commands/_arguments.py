@@ -1,4 +1,4 @@
-"""The arguments that name a place in a repository, and a cue there."""
+"""The arguments that several commands share: a place in a repository, a cue there, and what to recall."""
 
 import argparse
 import os
@@ -31,3 +31,9 @@ def read_cue_arguments(args: argparse.Namespace) -> tuple[Repo, str, str]:
     if not os.path.isdir(args.cwd):
         raise UsageError(f"--cwd {args.cwd}: no such directory")
     return *locate(args.path, args.cwd), args.query if args.question is None else args.question
+
+
+def add_target_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH[:START-END]", help="the files or lines being worked on")
+    parser.add_argument("--prompt", default="", metavar="TEXT", help="the task, as an agent would be told it")
+    parser.add_argument("--role", action="append", default=[], help="ask only the cues for this role (repeatable)")

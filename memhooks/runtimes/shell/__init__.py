@@ -6,8 +6,8 @@ import os
 
 from memhooks.core.event import Target
 from memhooks.runtimes import targets
-from memhooks.runtimes.shell_programs import LINE_PRESERVING, PROGRAMS, Call
-from memhooks.runtimes.shell_syntax import UNKNOWN, Command, split_commands
+from memhooks.runtimes.shell.programs import LINE_PRESERVING, PROGRAMS, Call
+from memhooks.runtimes.shell.syntax import UNKNOWN, Command, split_commands
 
 _MAX_COMMANDS = 100
 _MAX_NESTED_SHELLS = 3

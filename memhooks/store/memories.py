@@ -1,6 +1,7 @@
-"""Storing one memory as a new Markdown file."""
+"""Stored memories, one Markdown file each: adding one and deleting one."""
 
 import os
+import re
 import secrets
 import time
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from memhooks.core.repo import Repo
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.folders import source_of
-from memhooks.store import shelf
+from memhooks.store import catalog
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request
 
@@ -27,6 +28,7 @@ _SLUG_BYTES = 40
 _FIRST_LETTERS = "ghkmnpqrstvwxz"
 _LETTERS = "23456789bcdfghjkmnpqrstvwxyz"
 _ID_LENGTH = 8
+_LINES = re.compile(r":\d+(-\d+)?$")
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,48 @@ def remember(
     fields["tags"] = _labels("tag", [tag for listed in tags for tag in listed.split(",")])
     fields["supersedes"] = unique(_supersedable(repo, earlier) for earlier in supersedes)
     file_name = "-".join(filter(None, [date, _slug(public), name])) + ".md"
-    path = os.path.join(shelf.folder_for(repo, personal=personal), file_name)
+    path = os.path.join(catalog.folder_for(repo, personal=personal), file_name)
     write_atomic(path, render(fields, typed if personal else public).encode(), mode=0o600 if personal else 0o666)
-    shelf.reindex(repo)
+    catalog.reindex(repo)
     missing = [one for one in kept_paths if "*" not in one and not os.path.lexists(repo.absolute(one))]
     notes = _held_back(typed, personal=personal) + [f"{one} does not exist yet" for one in missing]
     return Remembered(name, path, source_of(repo, path), notes)
 
 
-def look_up_locally(repo: Repo, name: str) -> Memory | None:
+def forget(repo: Repo, name: str) -> list[str]:
+    """Delete the memory with this id or in this file, and say what came of it."""
+    if not (memory := catalog.named(repo, name)):
+        raise MemHooksError(_why_not(repo, name))
+    os.unlink(memory.path)
+    catalog.reindex(repo)
+    lines = [f"Forgot {memory.id}: deleted {memory.source}."]
+    if repo.git_dir and not memory.is_personal:
+        lines.append("If it was committed, commit the deletion too. Git's history keeps its text.")
+    if earlier := memory.record.supersedes:
+        lines.append(f"It no longer supersedes {', '.join(earlier)}.")
+    return lines
+
+
+def paths_within(repo: Repo, paths: Sequence[str], cwd: str) -> list[str]:
+    """Line numbers are dropped, since lines move. So is the root, which would tie a memory to every file."""
+    names = []
+    for path in paths:
+        if (name := repo.relative(os.path.join(cwd, _LINES.sub("", path)))) is None:
+            raise UsageError(f"{path} is not in the work tree at {repo.root}")
+        names.append(name)
+    return [name for name in names if name]
+
+
+def _why_not(repo: Repo, name: str) -> str:
+    scope = "`forget` deletes only stored memories, never a commit, a decision record or a server's memory"
+    if not (other := _look_up(repo, name)):
+        return f"no stored memory has the id {name}; {scope}"
+    if catalog.named(repo, other.source):
+        return f"`forget` takes an exact id; did you mean {other.id}?"
+    return f"{other.source} is not in the store; {scope}"
+
+
+def _look_up(repo: Repo, name: str) -> Memory | None:
     """Any record or commit, ours or not."""
     with closing(LocalBackend(repo, load_settings(repo))) as local:
         return local.get(printable(name), Request())
@@ -102,9 +137,9 @@ def _labels(kind: str, given: Sequence[str]) -> list[str]:
 
 
 def _supersedable(repo: Repo, name: str) -> str:
-    if ours := shelf.named(repo, name):
+    if ours := catalog.named(repo, name):
         return ours.id
-    other = look_up_locally(repo, name)
+    other = _look_up(repo, name)
     if other is None:
         raise MemHooksError(f"no memory or decision record has the id {name}; `memhooks search` lists ids")
     if other.type == "commit":

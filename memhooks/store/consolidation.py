@@ -14,10 +14,10 @@ from memhooks.core.words import terms, unique
 from memhooks.local.records.folders import JOURNAL
 from memhooks.local.records.index import alias
 from memhooks.local.records.reader import IMPORTANCE, MAX_BYTES, parse_record, split_frontmatter
-from memhooks.store import shelf
+from memhooks.store import catalog
+from memhooks.store.catalog import Stored
 from memhooks.store.document import render
-from memhooks.store.remembering import MAX_CHARACTERS
-from memhooks.store.shelf import Stored
+from memhooks.store.memories import MAX_CHARACTERS
 
 # Of all the terms in two memories, the share that both must hold.
 _ALIKE = 0.6
@@ -34,7 +34,7 @@ class Merge:
 
 def plan(repo: Repo) -> list[Merge]:
     """The merges worth making. Personal and shared memories never meet in one."""
-    everything = sorted(shelf.stored(repo), key=lambda one: (one.record.date, os.path.getmtime(one.path)))
+    everything = sorted(catalog.stored(repo), key=lambda one: (one.record.date, os.path.getmtime(one.path)))
     superseded = {alias(name.rpartition("/")[2]) for one in everything for name in one.record.supersedes}
     current = [one for one in everything if superseded.isdisjoint(map(alias, (one.id, os.path.basename(one.path))))]
     merges = []
@@ -54,7 +54,7 @@ def apply(repo: Repo, merges: Sequence[Merge]) -> None:
         write_atomic(merge.kept.path, merge.content.encode())
         for one in merge.absorbed:
             os.unlink(one.path)
-    shelf.reindex(repo)
+    catalog.reindex(repo)
 
 
 def _can_be_rewritten(memory: Stored) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from memhooks.core.event import Target
-from memhooks.runtimes import shell_lines, targets
-from memhooks.runtimes.shell_syntax import UNKNOWN
+from memhooks.runtimes import targets
+from memhooks.runtimes.shell import line_ranges
+from memhooks.runtimes.shell.syntax import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ class Call:
             if wanted and target.action == "read" and len(target.spans) <= 1:
                 from_end = min(map(min, wanted)) < 0
                 end = len(targets.lines_of(target.path)) if from_end else max(map(max, wanted))
-                target.spans = tuple(shell_lines.pick(wanted, target.spans[0] if target.spans else (1, end)))
+                target.spans = tuple(line_ranges.pick(wanted, target.spans[0] if target.spans else (1, end)))
         return found
 
 
@@ -106,14 +107,14 @@ def _show(call: Call) -> list[Target]:
     return call.filtered(call.parse()[1], [])
 
 
-def _head(call: Call, lines: Callable[[str], list[Span]] = shell_lines.head_lines) -> list[Target]:
+def _head(call: Call, lines: Callable[[str], list[Span]] = line_ranges.head_lines) -> list[Target]:
     options, names = call.parse("-n -c --lines --bytes")
     by_bytes = "-c" in options or "--bytes" in options
     return call.filtered(names, [] if by_bytes else lines(options.get("-n") or options.get("--lines", "")))
 
 
 def _tail(call: Call) -> list[Target]:
-    return _head(call, shell_lines.tail_lines)
+    return _head(call, line_ranges.tail_lines)
 
 
 def _sed(call: Call) -> list[Target]:
@@ -124,13 +125,13 @@ def _sed(call: Call) -> list[Target]:
         script = names.pop(0)
     if "-i" in options or "--in-place" in options:
         return call.rewritten(names)
-    return call.filtered(names, shell_lines.sed_lines(script) if "-n" in options or "--quiet" in options else [])
+    return call.filtered(names, line_ranges.sed_lines(script) if "-n" in options or "--quiet" in options else [])
 
 
 def _awk(call: Call) -> list[Target]:
     options, names = call.parse("-F -v -f")
     program = names.pop(0) if names and "-f" not in options else ""
-    return call.filtered(names, shell_lines.awk_lines(program))
+    return call.filtered(names, line_ranges.awk_lines(program))
 
 
 def _perl(call: Call) -> list[Target]:
@@ -198,7 +199,7 @@ def _git(call: Call) -> list[Target]:
     lines, _, traced = options.get("-L", "").partition(":")
     named = [name.rpartition(":")[2] for name in [*names, traced] if name]  # `HEAD~2:src/a.py`
     found = inner.existing(named, "search" if verb == "ls-files" else "read")
-    spans = [span for span in shell_lines.sed_lines(lines) if span[1] > 0]
+    spans = [span for span in line_ranges.sed_lines(lines) if span[1] > 0]
     return [Target(target.path, spans, target.action) for target in found]
 
 
