@@ -1,4 +1,4 @@
-"""The text of one hook file: parse it, repair it, lint it and edit it. An idle hook imports this page alone."""
+"""The text of one hook file: parse it, repair it, lint it and edit it. A cached hook imports only this file."""
 
 from __future__ import annotations
 

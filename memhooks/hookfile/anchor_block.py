@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from memhooks.core.errors import MemHooksError
 from memhooks.hookfile import entries, layout
-from memhooks.hookfile.document import Document, Outline, child, items_of, text_in
+from memhooks.hookfile.document import Document, child, items_of, text_in
 from memhooks.hookfile.parse import AUTO_TAG, anchors_in, root_relative
 from memhooks.hookfile.problems import quoted
 
@@ -16,8 +15,7 @@ def with_anchors(document: Document, paths: Collection[str]) -> Document:
     present = set(document.file.anchors)
     for path in sorted(present.symmetric_difference(paths)):
         attempts = _removals(document, path) if path in present else _additions(document, path)
-        wanted = replace(document.file, anchors=list({*document.file.anchors} ^ {path}))
-        if not (changed := document.first_that_reads(attempts, wanted)):
+        if not (changed := document.first_that_reads(attempts, anchors=list({*document.file.anchors} ^ {path}))):
             raise MemHooksError(f"{document.source}: cannot change the anchor {quoted(path)}; edit it by hand")
         document = changed
     return document
@@ -25,7 +23,7 @@ def with_anchors(document: Document, paths: Collection[str]) -> Document:
 
 def _additions(document: Document, path: str) -> Iterator[Document]:
     bullet = _bullet(path)
-    for block in _blocks(document):
+    for block in document.blocks(layout.ANCHORS):
         listed = list(anchors_in(document.clean, block))
         end = listed[-1][1] + 1 if listed else block.content.stop
         at = next((index for other, index in listed if other > path), end)
@@ -38,13 +36,12 @@ def _additions(document: Document, path: str) -> Iterator[Document]:
 
 
 def _removals(document: Document, path: str) -> Iterator[Document]:
-    bullets = [pair for block in _blocks(document) for pair in anchors_in(document.clean, block)]
+    bullets = [pair for block in document.blocks(layout.ANCHORS) for pair in anchors_in(document.clean, block)]
     for written, index in reversed(bullets):
         if root_relative(written) == path:
             document = document.with_lines(index, index + 1)
     yield document
-    outline = Outline(document)
-    for name, cues in outline.fields(entries.CUES):
+    for name, cues in document.fields(entries.CUES):
         for cue in items_of(cues):
             tags, resources = child(cue, "tags"), child(cue, "resources")
             if not (tags and resources and AUTO_TAG in map(text_in, items_of(tags))):
@@ -52,13 +49,9 @@ def _removals(document: Document, path: str) -> Iterator[Document]:
             files = items_of(resources)
             for file in (file for file in files if root_relative(text_in(file)) == path):
                 if len(files) == 1:
-                    yield from entries.without_item(document, outline, name, cues, cue)
-                yield from entries.without_item(document, outline, cue, resources, file)
-                yield from entries.without_item(document, outline, resources, resources, file)
-
-
-def _blocks(document: Document) -> list[layout.Block]:
-    return [block for block in layout.blocks(document.clean, document.frame.body) if block.kind == layout.ANCHORS]
+                    yield from entries.without_item(document, name, cues, cue)
+                yield from entries.without_item(document, cue, resources, file)
+                yield from entries.without_item(document, resources, resources, file)
 
 
 def _bullet(path: str) -> str:

@@ -10,10 +10,10 @@ from typing import Any
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, sniff_encoding
-from memhooks.hookfile import layout, model, nodes
+from memhooks.hookfile import layout, model, repair
+from memhooks.hookfile.layout import indent_of
 from memhooks.hookfile.nodes import Node
 from memhooks.hookfile.parse import HookFile, parse
-from memhooks.hookfile.repair import mend
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'(?=\s*[,:\]}#])|#[ \t][^\r\n]*|[][{},]|[^][{},\s]+""")
@@ -61,6 +61,32 @@ class Document:
     def frame(self) -> layout.Frame:
         return layout.frame(self.clean)
 
+    @cached_property
+    def root(self) -> Node:
+        return repair.load(self._yaml) or Node(0)
+
+    @cached_property
+    def _yaml(self) -> list[str]:
+        return layout.yaml_lines(self.clean, self.frame)
+
+    def fields(self, key: str) -> list[tuple[Node, Node]]:
+        """The name and value of each top-level field that is read as `key`."""
+        return [(name, value) for name, value in self.root.pairs or [] if model.meant(name.text or "") == key]
+
+    def span(self, first: Node, last: Node | None = None) -> range:
+        """The lines from one node to the end of itself or another, less the comments on what follows."""
+        start = first.line - 1
+        own = max(start, *(node.line - 1 for node in _walk(last or first)))
+        if start and self._yaml[start - 1].strip() == "-":
+            start -= 1
+        stop = min((node.line - 1 for node in _walk(self.root) if node.line - 1 > own), default=len(self._yaml))
+        while stop - 1 > own and not _continues(self._yaml[stop - 1], self._yaml[start]):
+            stop -= 1
+        return range(start, stop)
+
+    def blocks(self, kind: str) -> list[layout.Block]:
+        return [block for block in layout.blocks(self.clean, self.frame.body) if block.kind == kind]
+
     def entries(self, key: str) -> list[Any]:
         return list(self.file.fields.get(key, []))
 
@@ -90,12 +116,12 @@ class Document:
     def with_text(self, start: int, stop: int, new: str = "") -> "Document":
         return replace(self, text=self.text[:start] + new + self.text[stop:])
 
-    def first_that_reads(self, attempts: Iterable["Document"], wanted: HookFile) -> "Document | None":
-        """The first attempt that says exactly what is wanted and has no new problem.
+    def first_that_reads(self, attempts: Iterable["Document"], **changes: Any) -> "Document | None":
+        """The first attempt that reads as this file with these `changes` to it, and has no new problem.
 
         People type these files in many shapes, so no splice is trusted until the parser agrees with it.
         """
-        meaning, problems = _meaning(wanted), _problems(self.file)
+        meaning, problems = _meaning(replace(self.file, **changes)), _problems(self.file)
         sound = (each for each in attempts if _meaning(each.file) == meaning and _problems(each.file) <= problems)
         return next(sound, None)
 
@@ -123,30 +149,6 @@ def _problems(file: HookFile) -> Counter[str]:
     return Counter(problem.code for problem in file.problems)
 
 
-class Outline:
-    def __init__(self, document: Document) -> None:
-        span = document.frame.yaml
-        self._lines = [""] * span.start + layout.without_private_lines(document.clean[span.start : span.stop])
-        root = nodes.load(mend(self._lines))
-        self.pairs = (root and root.pairs) or []
-        self._starts = {node.line - 1 for node in _walk(root)} if root else set()
-
-    def fields(self, key: str) -> list[tuple[Node, Node]]:
-        """The name and value of each top-level field that is read as `key`."""
-        return [(name, value) for name, value in self.pairs if model.meant(name.text or "") == key]
-
-    def span(self, first: Node, last: Node | None = None) -> range:
-        """The lines from one node to the end of itself or another, less the comments on what follows."""
-        start = first.line - 1
-        own = max(start, *(node.line - 1 for node in _walk(last or first)))
-        if start and self._lines[start - 1].strip() == "-":
-            start -= 1
-        stop = min((index for index in self._starts if index > own), default=len(self._lines))
-        while stop - 1 > own and not _continues(self._lines[stop - 1], self._lines[start]):
-            stop -= 1
-        return range(start, stop)
-
-
 def items_of(value: Node) -> list[Node]:
     """A lone value is a list of one."""
     return value.items if value.items is not None else [] if value.is_empty else [value]
@@ -162,10 +164,6 @@ def child(mapping: Node, key: str) -> Node | None:
 def text_in(item: Node) -> str:
     """The question or name of a list entry."""
     return ((child(item, "query") or child(item, "name") or item).text or "").strip()
-
-
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
 
 
 def bracketed_items(text: str, offset: int) -> list[tuple[int, int, int]]:

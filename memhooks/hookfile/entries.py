@@ -1,17 +1,17 @@
-"""Splicing one entry into or out of a list in the frontmatter. Each function offers attempts, the smallest first."""
+"""Splicing one entry of a frontmatter list in, out, or to new settings. Attempts come smallest first."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from memhooks.core.errors import MemHooksError
 from memhooks.hookfile import layout, model, scalars, text_of
-from memhooks.hookfile.document import Document, Outline, bracketed_items, indent_of, items_of, text_in
+from memhooks.hookfile.document import Document, bracketed_items, items_of, text_in
+from memhooks.hookfile.layout import indent_of
 from memhooks.hookfile.model import Query
 from memhooks.hookfile.nodes import Node
-from memhooks.hookfile.parse import MAX_BYTES, HookFile
+from memhooks.hookfile.parse import MAX_BYTES
 from memhooks.hookfile.problems import quoted
 
 CUES = "recall_queries"
@@ -25,9 +25,10 @@ _EXTENSION_KEY = re.compile(r"""(?i)(?:^|[\s{,"'])x-[\w-]+["']?:""")
 
 def add(document: Document, key: str, entry: Any, position: int | None = None, lines: Sequence[str] = ()) -> Document:
     """With an entry after the first `position` others, or after all. `lines` spell it as a bullet, if not as we do."""
+    fields = document.file.fields | {key: [*document.entries(key), entry]}
     spellings = filter(None, [lines, document.bullet(entry)])
     attempts = (attempt for each in spellings for attempt in _additions(document, key, entry, position, each))
-    if changed := document.first_that_reads(attempts, _with(document.file, key, [*document.entries(key), entry])):
+    if changed := document.first_that_reads(attempts, fields=fields):
         return changed
     if len(document.data) + len(document.inline(entry).encode()) > MAX_BYTES - len(key):
         raise MemHooksError(f"{document.source} would pass the limit of {MAX_BYTES // 1024} KiB")
@@ -39,22 +40,21 @@ def remove(document: Document, key: str, entry: Any) -> Document:
     rest = document.entries(key)
     rest.remove(entry)
     attempts = chain(_removals(document, key, text_of(entry), rest), _removals_from_notes(document, text_of(entry)))
-    if changed := document.first_that_reads(attempts, _with(document.file, key, rest)):
+    if changed := document.first_that_reads(attempts, fields=document.file.fields | {key: rest}):
         return changed
     raise _too_odd(document, "remove", entry)
 
 
 def written(document: Document, key: str, text: str) -> list[tuple[Node, range]]:
     """The frontmatter's entries with this text, each with its lines."""
-    outline = Outline(document)
-    items = (item for _, value in outline.fields(key) for item in items_of(value))
-    return [(item, outline.span(item)) for item in items if text_in(item) == text]
+    items = (item for _, value in document.fields(key) for item in items_of(value))
+    return [(item, document.span(item)) for item in items if text_in(item) == text]
 
 
-def without_item(document: Document, outline: Outline, name: Node, value: Node, item: Node) -> Iterator[Document]:
+def without_item(document: Document, name: Node, value: Node, item: Node) -> Iterator[Document]:
     """Attempts to take one item out of the list `name: value`."""
     if item.line > name.line:
-        span = outline.span(item)
+        span = document.span(item)
         is_last = len(items_of(value)) == 1 and document.clean[name.line - 1].rstrip().endswith(":")
         if is_last and span.start == name.line:
             yield document.with_lines(name.line - 1, span.stop)
@@ -66,15 +66,14 @@ def without_item(document: Document, outline: Outline, name: Node, value: Node, 
 def _additions(
     document: Document, key: str, entry: Any, position: int | None, lines: Sequence[str]
 ) -> Iterator[Document]:
-    outline = Outline(document)
-    if not (fields := outline.fields(key)):
-        yield from _with_new_field(document, outline, [f"{key}:", *_indented(_INDENT, lines)])
+    if not (fields := document.fields(key)):
+        yield from _with_new_field(document, [f"{key}:", *_indented(_INDENT, lines)])
         return
     name, value = fields[-1]
     items, inline = items_of(value), document.inline(entry)
     if items and items[0].line > name.line and not document.clean[items[0].line - 1].lstrip().startswith("["):
         for before in (len(items) if position is None else min(position, len(items)), len(items)):
-            span = outline.span(items[max(before - 1, 0)])
+            span = document.span(items[max(before - 1, 0)])
             at = span.stop if before else name.line
             indent = indent_of(document.clean[span.start])
             yield document.with_lines(at, at, _indented(indent, lines))
@@ -83,24 +82,24 @@ def _additions(
         listed = [end for _, end, depth in bracketed_items(document.text, document.offset(name.line - 1)) if not depth]
         for end in listed[-1:]:
             yield document.with_text(end, end, f", {inline}")
-    yield from _as_block_list(document, outline, name, value, document.entries(key), lines)
+    yield from _as_block_list(document, name, value, document.entries(key), lines)
 
 
-def _with_new_field(document: Document, outline: Outline, lines: Sequence[str]) -> Iterator[Document]:
+def _with_new_field(document: Document, lines: Sequence[str]) -> Iterator[Document]:
     frame = document.frame
     if not frame.has_frontmatter:
         yield document.with_lines(0, 0, ["---", *lines, "---"])
         return
-    first = outline.pairs[0][0].line - 1 if outline.pairs else frame.opening or 0
+    first = document.root.pairs[0][0].line - 1 if document.root.pairs else frame.opening or 0
     for at in (frame.yaml.stop, first):
         yield document.with_lines(at, at, _indented(indent_of(document.clean[first]), lines))
 
 
 def _as_block_list(
-    document: Document, outline: Outline, name: Node, value: Node, kept: Sequence[Any], more: Sequence[str] = ()
+    document: Document, name: Node, value: Node, kept: Sequence[Any], more: Sequence[str] = ()
 ) -> Iterator[Document]:
     """Attempts to turn an empty or lone value, or `a, b`, into bullets. A comment after the key stays."""
-    span = outline.span(name, value)
+    span = document.span(name, value)
     line = document.lines[span.start].rstrip("\r\n")
     key = _KEY.match(line)
     assert key
@@ -119,19 +118,16 @@ def _as_block_list(
 
 
 def _removals(document: Document, key: str, text: str, rest: Sequence[Any]) -> Iterator[Document]:
-    outline = Outline(document)
-    for name, value in outline.fields(key):
+    for name, value in document.fields(key):
         for item in items_of(value):
             if text_in(item) == text:
-                yield from without_item(document, outline, name, value, item)
-                yield from _as_block_list(document, outline, name, value, rest)
+                yield from without_item(document, name, value, item)
+                yield from _as_block_list(document, name, value, rest)
 
 
 def _removals_from_notes(document: Document, text: str) -> Iterator[Document]:
     """Older tools kept notes in a marked block, as bullets or as JSON."""
-    for block in layout.blocks(document.clean, document.frame.body):
-        if block.kind != layout.NOTES:
-            continue
+    for block in document.blocks(layout.NOTES):
         for index in block.content:
             if document.clean[index].lstrip().startswith("["):
                 yield from _without_bracketed(document, index, text)
@@ -147,10 +143,6 @@ def _without_bracketed(document: Document, line: int, text: str) -> Iterator[Doc
         elif comma := _COMMA_BEFORE.search(document.text, 0, start):
             start = comma.start()
         yield document.with_text(start, end)
-
-
-def _with(file: HookFile, key: str, entries: list[Any]) -> HookFile:
-    return replace(file, fields=file.fields | {key: entries})
 
 
 def _indented(indent: str, lines: Sequence[str]) -> list[str]:
@@ -169,8 +161,7 @@ def amend(document: Document, old: Any, new: dict[str, Any]) -> Document:
     cues = document.entries(CUES)
     position = cues.index(old)
     cues[position] = new
-    wanted = replace(document.file, fields=document.file.fields | {CUES: cues})
-    if changed := document.first_that_reads(_in_place(document, old, new), wanted):
+    if changed := document.first_that_reads(_in_place(document, old, new), fields=document.file.fields | {CUES: cues}):
         return changed
     for item, span in written(document, CUES, text_of(old)):
         if _has_foreign_key(document, span) or any(_comment(document, index) for index in span):
@@ -196,7 +187,7 @@ def _with_key(document: Document, item: Node, span: range, key: str, value: Any)
     own = span if item.pairs is None else None  # a bare question becomes the `query`
     for name, old in item.pairs or []:
         if model.meant(name.text or "", Query) == key:
-            own = Outline(document).span(name, old)
+            own = document.span(name, old)
     if own is None:
         indent = " " * len(_lead(document, item.line - 1))
         return document.with_lines(span.stop, span.stop, [indent + line])

@@ -6,11 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from memhooks.hookfile import model, nodes, text_of
+from memhooks.hookfile import model, repair, text_of
 from memhooks.hookfile.model import Frontmatter, Table, When
 from memhooks.hookfile.nodes import Node
 from memhooks.hookfile.problems import Problem, UnreadableError, quoted
-from memhooks.hookfile.repair import mend
 
 _KEYWORDS = ("schema", "inherits", "anchors", "memory_types", "connection_types")
 _FRACTIONS = ("priority", "salience")
@@ -162,7 +161,7 @@ def _validator(table: type[Table], key: str) -> TypeAdapter[Any]:
 
 
 def restrictions(lines: list[str]) -> dict[str, Any]:
-    """The restricting fields in these lines of frontmatter, each read on its own."""
+    """What broken frontmatter still forbids, each field read on its own: a slip must not let in what it keeps out."""
     pieces: list[list[str]] = [[]]
     for line in lines:
         if match := _TOP_LEVEL_KEY.match(line):
@@ -170,23 +169,18 @@ def restrictions(lines: list[str]) -> dict[str, Any]:
         elif 0 < len(pieces[-1]) < _MAX_LINES and not _CONFLICT_LINE.match(line):
             pieces[-1].append(line)
     pairs = [pair for piece in list(filter(None, pieces))[:_MAX_FIELDS] for pair in _legible_part(piece)]
-    return FieldReader().table(nodes.Node(1, pairs=pairs))
+    return FieldReader().table(Node(1, pairs=pairs))
 
 
-def _legible_part(piece: list[str]) -> list[tuple[nodes.Node, nodes.Node]]:
-    """One field up to its first fault, or else with its brackets and quotes taken away."""
-    try:
-        return _pairs(piece)
-    except UnreadableError as error:
-        before = piece[: max(error.problem.line - 1, 1)]
-    for attempt in ([re.sub(r"""[][{}"']""", "", line) for line in lines] for lines in (piece, before)):
+def _legible_part(piece: list[str]) -> list[tuple[Node, Node]]:
+    """One field as it is, or else without its brackets and quotes, or else only up to its first fault."""
+    bare = [re.sub(r"""[][{}"']""", "", line) for line in piece]
+    attempts = [piece, bare]
+    while attempts:
+        lines = attempts.pop(0)
         try:
-            return _pairs(attempt)
-        except UnreadableError:
-            continue
+            return (repair.load(lines) or Node(1)).pairs or []
+        except UnreadableError as error:
+            if lines is piece:
+                attempts.append(bare[: max(error.problem.line - 1, 1)])
     return []
-
-
-def _pairs(lines: list[str]) -> list[tuple[nodes.Node, nodes.Node]]:
-    node = nodes.load(mend(lines))
-    return node.pairs or [] if node else []

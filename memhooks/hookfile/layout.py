@@ -1,4 +1,4 @@
-"""Where a hook file's frontmatter and marked blocks lie.
+"""Where a hook file's frontmatter and marked blocks lie, and what in its lines must not be read.
 
 Every function takes `lines`: `core.files.decode(data).split("\\n")`, or the same lines with their ends kept.
 Positions are indexes into that list, so a line's number is its index plus one.
@@ -121,8 +121,12 @@ def outside_code(lines: Sequence[str], start: int = 0) -> Iterator[int]:
         yield from range(opened, len(lines))
 
 
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
 def _from_opening(lines: Sequence[str], opening: int) -> Frame:
-    margin = lines[opening][: -len(lines[opening].lstrip())]  # a whole file may have been pasted indented
+    margin = indent_of(lines[opening])  # a whole file may have been pasted indented
     for index in range(opening + 1, len(lines)):
         if _is_rule(lines[index].removeprefix(margin)):
             return Frame(opening, range(opening + 1, index), index)
@@ -165,9 +169,9 @@ def clean_lines(text: str) -> list[str]:
     return _without_outer_fence([_legible(line) for line in text.split("\n")])
 
 
-def without_private_lines(lines: list[str]) -> list[str]:
-    """Blank the private spans that cover several lines, which scrubbing each value alone would miss."""
-    text = "\n".join(lines)
+def yaml_lines(lines: list[str], frame: Frame) -> list[str]:
+    """The frontmatter, each line at its own index. Private spans of several lines, which `scrub` misses, are blank."""
+    text = "\n".join([""] * frame.yaml.start + lines[frame.yaml.start : frame.yaml.stop])
     kept, depth, start, end = [], 0, 0, 0
     for tag in _PRIVATE_TAG.finditer(text):
         if not tag[1]:

@@ -1,4 +1,7 @@
-"""The frontmatter's fields in their clean form. `python -m memhooks.hookfile.model` prints the JSON Schema."""
+"""The frontmatter's fields in their clean form, and which of them a typed key stands for.
+
+`python -m memhooks.hookfile.model` prints the JSON Schema.
+"""
 
 import difflib
 import json

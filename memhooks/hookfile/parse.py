@@ -8,10 +8,9 @@ from typing import Any
 
 from memhooks.core.files import decode
 from memhooks.core.redact import strip_private
-from memhooks.hookfile import layout, nodes, text_of
+from memhooks.hookfile import layout, nodes, repair, text_of
 from memhooks.hookfile.fields import FieldReader, restrictions
 from memhooks.hookfile.problems import Problem, UnreadableError, quoted
-from memhooks.hookfile.repair import mend
 
 MAX_BYTES = 256 * 1024
 AUTO_TAG = "memhooks:auto"
@@ -53,11 +52,10 @@ def parse(data: bytes, source: str) -> HookFile:
     try:
         _refuse_unreadable(data, lines)
         reader = FieldReader()
-        fields = _frontmatter(lines, frame.yaml, reader)
+        fields = reader.table(_frontmatter(lines, frame))
     except UnreadableError as error:
-        return replace(
-            unreadable(source, error.problem), fields=restrictions(lines[frame.yaml.start : frame.yaml.stop])
-        )
+        kept = restrictions(lines[frame.yaml.start : frame.yaml.stop])
+        return replace(unreadable(source, error.problem), fields=kept)
     file = HookFile(source, fields, lines=reader.lines, problems=reader.problems)
     file.problems += _framing_problems(lines, frame)
     _read_body(file, lines, frame, reader)
@@ -83,15 +81,14 @@ def _refuse_unreadable(data: bytes, lines: list[str]) -> None:
         raise UnreadableError(index + 1, "conflict", "git conflict markers", fix)
 
 
-def _frontmatter(lines: list[str], span: range, reader: FieldReader) -> dict[str, Any]:
-    own = layout.without_private_lines(lines[span.start : span.stop])
-    node = nodes.load(mend([""] * span.start + own))  # the padding keeps line numbers true
+def _frontmatter(lines: list[str], frame: layout.Frame) -> nodes.Node:
+    node = repair.load(layout.yaml_lines(lines, frame))
     if node is None or node.is_empty:
-        return {}
+        return nodes.Node(1)
     if node.pairs is None:
         fix = "put questions under `recall_queries:`, and prose below the closing `---`"
         raise UnreadableError(node.line, "syntax", "the frontmatter has no keys", fix)
-    return reader.table(node)
+    return node
 
 
 def _framing_problems(lines: list[str], frame: layout.Frame) -> list[Problem]:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memhooks.hookfile import model, nodes, scalars
+from memhooks.hookfile.layout import indent_of
 from memhooks.hookfile.model import Frontmatter, Table, When
 from memhooks.hookfile.problems import UnreadableError, quoted
 
@@ -42,25 +43,39 @@ class _Row:
         return match[2], model.meant(match[2], table), self.after(match)
 
 
-def mend(lines: Sequence[str]) -> str:
-    """Valid YAML for these lines, with every value still on its line. Raises UnreadableError."""
+def load(lines: Sequence[str]) -> nodes.Node | None:
+    """The tree that these lines were meant as, or None if they hold nothing. Raises UnreadableError."""
     rows = [_row(index, line) for index, line in enumerate(lines) if line.strip()]
     if len(rows) > nodes.MAX_VALUES:
         raise nodes.too_many(rows[nodes.MAX_VALUES].index + 1)
     start = next((position for position, row in enumerate(rows) if not row.is_comment), None)
     if start is None or not rows[start].field(Frontmatter):
-        return "\n".join(lines)
-    mender = _Mender(lines)
-    mender.mapping(rows[start:], Frontmatter, "")
-    return "\n".join(mender.output) + "\n"
+        return nodes.load("\n".join(lines))
+    writer = _Writer(lines)
+    writer.mapping(rows[start:], Frontmatter, "")
+    return nodes.load("\n".join(writer.output) + "\n")
+
+
+def plain_fields(lines: Sequence[str]) -> dict[str, str | list[str]]:
+    """Each `key: text`, or `key:` with its bullets, for frontmatter whose keys are not a hook file's."""
+    fields: dict[str, str | list[str]] = {}
+    bullets: list[str] = []
+    key = ""
+    for line in filter(None, map(str.strip, lines)):
+        if key and (bullet := _BULLET.match(line) or _TIGHT_BULLET.match(line)):
+            bullets.append(scalars.without_comment(line[bullet.end() :]))
+            fields[key] = bullets
+        elif field := _KEY.match(line):
+            key, bullets = field[2], []
+            fields[key] = scalars.without_comment(line[field.end() :]).strip("[]")
+    return fields
 
 
 def _row(index: int, line: str) -> _Row:
-    text = line.lstrip()
-    return _Row(index, len(line[: len(line) - len(text)].expandtabs(_TAB_WIDTH)), text.rstrip())
+    return _Row(index, len(indent_of(line).expandtabs(_TAB_WIDTH)), line.strip())
 
 
-class _Mender:
+class _Writer:
     """Each method writes some rows to `output`; `lead` is what goes in front of the first of them."""
 
     def __init__(self, lines: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""Merging two versions of a hook file: cues and anchors as sets, and the rest as git would.
+"""Our git merge driver, and its set-up. Cues and anchors merge as sets, and the rest as git would.
 
 All three versions are first given the merged sets. Git then sees no change in those, and merges what is left.
 """
@@ -19,8 +19,9 @@ from memhooks.core.files import write_atomic
 from memhooks.core.repo import HOOK_FILE, Repo
 from memhooks.hookfile import entries, text_of
 from memhooks.hookfile.anchor_block import with_anchors
-from memhooks.hookfile.document import Document, indent_of
+from memhooks.hookfile.document import Document
 from memhooks.hookfile.entries import CUES
+from memhooks.hookfile.layout import indent_of
 from memhooks.maintain.notes import key_of
 
 _COUNTS_OF_CONFLICTS = tuple(range(128))  # the exit statuses of a `git merge-file` that did its work

@@ -105,23 +105,21 @@ def _activity(repo: Repo) -> dict[str, float]:
         return {}
     known = state.load(repo.worktree_state("activity"))
     if not known or known[0] != head:
-        known = (head, _from_log(repo, head))
+        known = (head, _from_log(repo))
         state.save(repo.worktree_state("activity"), known)
     found: dict[str, float] = known[1]
     return found
 
 
-def _from_log(repo: Repo, head: str) -> dict[str, float]:
-    from memhooks.core import git
+def _from_log(repo: Repo) -> dict[str, float]:
+    from memhooks.routing.tree import recent_changes
 
-    options = ("-z", "--format=%x01", "--name-status", "--no-renames", "--no-merges", "--relative")
     try:
-        log = git.text(repo, "log", f"--max-count={_COMMITS}", *options, head, "--")
-    except git.GitError:  # a clone without trees
+        commits = recent_changes(repo, _COMMITS)
+    except MemHooksError:  # a clone without trees
         return {}
     found: dict[str, float] = {}
-    for age, commit in reversed([*enumerate(log.split("\x01\0")[1:])]):
-        fields = commit.lstrip("\n").split("\0")
-        for status, path in zip(fields[::2], fields[1::2], strict=False):
+    for age, changed in reversed([*enumerate(commits)]):
+        for path, status in changed.items():
             found[path] = 0 if status == "D" else found.get(path, 0) + 0.5 ** (age / _HALF_LIFE)
     return found

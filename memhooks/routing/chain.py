@@ -1,4 +1,7 @@
-"""From a path to its Route. This runs in every hook, so it costs a few `stat` calls for each directory level."""
+"""From a path to its Route. This runs in every hook, so it costs a few `stat` calls for each directory level.
+
+Files are read through a cache, and only a miss imports the parser.
+"""
 
 from __future__ import annotations
 

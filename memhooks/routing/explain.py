@@ -1,4 +1,4 @@
-"""A route as plain data: what `explain --format json` prints."""
+"""What `explain` shows, as plain data: one path's route, or a whole repository's hook files."""
 
 import os
 import posixpath
@@ -11,7 +11,7 @@ from memhooks.core.config import Settings
 from memhooks.core.repo import Repo, find_repo
 from memhooks.routing.chain import SPELLINGS, folders_down_to, route_for, summary
 from memhooks.routing.route import Cue, Item
-from memhooks.routing.tree import hook_files
+from memhooks.routing.tree import hook_files, recent_changes
 from memhooks.routing.validation import unread_files
 
 _RECENT_COMMITS = 500
@@ -132,12 +132,8 @@ def _sources_above(repo: Repo, source: str) -> list[str]:
 
 def _folders_by_commit(repo: Repo, below: str) -> Iterator[set[str]]:
     """For each recent commit, the directories whose own files it changed."""
-    if not repo.head():
-        return
-    options = ("-z", "--format=%x01", "--name-only", "--no-renames", "--no-merges", "--relative")
-    log = git.text(repo, "log", f"--max-count={_RECENT_COMMITS}", *options, "HEAD", "--", git.literal(below))
-    for record in log.split("\x01\0")[1:]:
-        names = [name for name in record.lstrip("\n").split("\0") if name and posixpath.basename(name) not in SPELLINGS]
+    for changed in recent_changes(repo, _RECENT_COMMITS, git.literal(below)):
+        names = [name for name in changed if posixpath.basename(name) not in SPELLINGS]
         yield {posixpath.dirname(name) for name in names} if len(names) <= _SWEEPING_FILES else set()
 
 

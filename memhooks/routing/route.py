@@ -54,30 +54,6 @@ class Cue(Item):
 class Route:
     """What to recall at one path. Paths are root-relative with `/`, and lists run from the root down."""
 
-    __slots__ = (
-        "anchor_mode",
-        "anchors",
-        "backends",
-        "bank",
-        "cues",
-        "entities",
-        "exclude",
-        "guidance",
-        "has_hook_file",
-        "knowledge_pages",
-        "omitted",
-        "origins",
-        "resources",
-        "root",
-        "scope",
-        "sensitivity",
-        "sources",
-        "tags",
-        "target",
-        "warnings",
-        "withheld",
-    )
-
     def __init__(self, root: str, target: str) -> None:
         self.root = root
         self.target = target

@@ -1,4 +1,4 @@
-"""All the hook files of a repository. Hooks never come here: it costs as much as the tree is large."""
+"""A repository's hook files and recent changes. Hooks seldom come here: it costs as much as the tree is large."""
 
 import os
 from collections.abc import Iterator
@@ -36,6 +36,14 @@ def is_ignored(repo: Repo, name: str) -> bool:
         if _matches(prefix, rules):
             return True
     return _matches(name, [*_ignore_rules(repo, prefix), *rules])
+
+
+def recent_changes(repo: Repo, commits: int, *pathspecs: str) -> list[dict[str, str]]:
+    """For each of the last commits, newest first, git's status letter by path. Raises GitError."""
+    options = ("-z", "--format=%x01", "--name-status", "--no-renames", "--no-merges", "--relative")
+    log = git.text(repo, "log", f"--max-count={commits}", *options, "HEAD", "--", *pathspecs) if repo.head() else ""
+    records = (record.lstrip("\n").split("\0") for record in log.split("\x01\0")[1:])
+    return [dict(zip(fields[1::2], fields[::2], strict=False)) for fields in records]
 
 
 def _folders_from_git(repo: Repo) -> Iterator[str]:

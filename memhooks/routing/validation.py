@@ -1,34 +1,23 @@
-"""What `validate` finds in a hook file beyond its syntax. Hooks never run these checks."""
+"""A hook file's problems, with those that need the repository, and how `validate` prints them."""
 
 import json
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from memhooks.core import git
 from memhooks.core.files import decode
-from memhooks.core.redact import credential_spans, printable, strip_private
+from memhooks.core.redact import printable
 from memhooks.core.repo import HOOK_FILE, Repo
-from memhooks.core.words import STOP_WORDS, words
-from memhooks.hookfile import text_of
+from memhooks.hookfile import lint, text_of
 from memhooks.hookfile.parse import HookFile
 from memhooks.hookfile.problems import Problem, quoted
 from memhooks.routing.chain import SPELLINGS, content, hook_file_in, read
 from memhooks.routing.display import count
 from memhooks.routing.exclude import Phrases
 
-# Words that ask for memories in general, and so narrow nothing down.
-_VAGUE = frozenset(
-    """background changed changes code context decided decision decisions details directory everything folder happened
-    history important info information issues know knowledge matters memories memory module notes past previous prior
-    problems project recall recent relevant remember repo repository stuff work""".split()  # noqa: SIM905
-)
-_ASKING = frozenset(
-    "why what which when where who how is are was were do does did has have can should recall find list".split()  # noqa: SIM905
-)
-_QUESTION_MARKS = "?？؟¿"
-_SPECIFIC_WORDS = 4  # this many make a search that can work, even without the form of a question
 _ANNOTATION_TEXT = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _ANNOTATION_PROPERTY = _ANNOTATION_TEXT | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -36,9 +25,11 @@ _ANNOTATION_PROPERTY = _ANNOTATION_TEXT | str.maketrans({":": "%3A", ",": "%2C"}
 def check(repo: Repo, source: str) -> tuple[HookFile, list[Problem]]:
     """A file and all of its problems."""
     file = read(repo, source)
-    problems = [*file.problems, *_in_text(repo, source)]
+    problems = list(file.problems)
+    with suppress(OSError):  # among the problems already
+        problems += lint.secrets(decode(content(repo, source)))
     if not file.is_broken:
-        problems += [*_weak_cues(file), *_cancelled_cues(file), *_stale_anchors(repo, file)]
+        problems += [*lint.weak_cues(file), *_cancelled_cues(file), *_stale_anchors(repo, file)]
     return file, problems
 
 
@@ -47,35 +38,6 @@ def dead_anchors(repo: Repo, paths: Iterable[str]) -> list[str]:
     missing = [path for path in paths if not os.path.lexists(repo.absolute(path))]
     elsewhere = _outside_sparse_checkout(repo) if missing else set()
     return [path for path in missing if path not in elsewhere]
-
-
-def _in_text(repo: Repo, source: str) -> Iterator[Problem]:
-    """Comments and private spans count too: the whole file is committed."""
-    try:
-        text = decode(content(repo, source))
-    except OSError:
-        return  # reported by `chain.read`
-    for line in sorted({text.count("\n", 0, start) + 1 for start, _ in credential_spans(text)}):
-        yield Problem("error", line, "secret", "this looks like a secret", "remove it, and revoke it if it was shared")
-    if not strip_private(f"{text}\n.").endswith("\n."):
-        line = text.count("\n", 0, text.lower().rfind("<private")) + 1
-        cause = "a private span is never closed, so the text after it is dropped"
-        yield Problem("warning", line, "private", cause, "add `</private>`")
-
-
-def _weak_cues(file: HookFile) -> Iterator[Problem]:
-    for cue in map(text_of, file.fields.get("recall_queries", [])):
-        all_words = words(cue)
-        specific = [word for word in all_words if word not in STOP_WORDS and word not in _VAGUE]
-        is_question = any(mark in cue for mark in _QUESTION_MARKS) or bool(_ASKING.intersection(all_words[:1]))
-        if not specific:
-            cause = "names nothing to look for"
-        elif not is_question and len(specific) < _SPECIFIC_WORDS:
-            cause = "is a topic, not a question"
-        else:
-            continue
-        fix = 'ask about one decision or failure, as in "Why are refunds never retried?"'
-        yield Problem("warning", file.lines["recall_queries", cue], "weak-cue", f"the cue {quoted(cue)} {cause}", fix)
 
 
 def _cancelled_cues(file: HookFile) -> Iterator[Problem]:
@@ -104,11 +66,11 @@ def _outside_sparse_checkout(repo: Repo) -> set[str]:
 
 
 def unread_files(repo: Repo, folders: Iterable[str]) -> Iterator[tuple[str, Problem]]:
-    """Each such file in these root-relative directories, with why it is not read."""
+    """The files in these root-relative directories that are named almost like a hook file, and why none is read."""
     for folder in folders:
         in_use = hook_file_in(repo, folder)
-        for source in _near_names(repo, folder):
-            if in_use and _is_one_file(repo, source, in_use):
+        for source in (posixpath.join(folder, name) for name in SPELLINGS if name != HOOK_FILE):
+            if not os.path.isfile(repo.absolute(source)) or (in_use and _is_one_file(repo, source, in_use)):
                 continue
             if in_use:
                 cause, fix = f"`{posixpath.basename(in_use)}` is read instead", "move its content there"
@@ -117,11 +79,6 @@ def unread_files(repo: Repo, folders: Iterable[str]) -> Iterator[tuple[str, Prob
             else:
                 cause, fix = "its name is misspelt and it has no frontmatter of ours", f"rename it to `{HOOK_FILE}`"
             yield source, Problem("warning", 1, "file-name", f"this file is not read: {cause}", fix)
-
-
-def _near_names(repo: Repo, folder: str) -> list[str]:
-    sources = (posixpath.join(folder, name) for name in SPELLINGS if name != HOOK_FILE)
-    return [source for source in sources if os.path.isfile(repo.absolute(source))]
 
 
 def _is_one_file(repo: Repo, first: str, second: str) -> bool:

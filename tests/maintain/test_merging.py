@@ -13,8 +13,8 @@ from memhooks.hookfile.entries import CUES
 from memhooks.maintain import merge_driver
 from memhooks.maintain.merge_driver import merge
 from memhooks.maintain.notes import add_note
+from tests.hookfile.test_splicing import hook_files, texts
 from tests.maintain.support import PLAIN, anchors, block, cues, edit
-from tests.maintain.test_splicing import hook_files, texts
 from tests.support import PROJECT_ROOT, Project
 
 

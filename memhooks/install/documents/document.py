@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from memhooks.install.documents import blocks, brackets, yaml_tree
+from memhooks.install.documents import jsonc, yaml_tree
 from memhooks.install.documents.tree import DocumentError, Member, Node, Place, line_at, line_end, newline_of
 
 Parser = Callable[[str], Node | None]
@@ -64,7 +64,7 @@ class Document:
         del _inside(expected, place[:depth])[member.key]
         if depth and holder.is_block and len(holder.members) == 1:
             _inside(expected, place[: depth - 1])[place[depth - 1]] = None
-        text = blocks.removed(self.text, member) if holder.is_block else brackets.removed(self.text, holder, member)
+        text = yaml_tree.removed(self.text, member) if holder.is_block else jsonc.removed(self.text, holder, member)
         self._become(text, expected, member.start)
 
     def _trail(self, place: Place) -> list[Member]:
@@ -79,20 +79,20 @@ class Document:
         return trail
 
     def _first_entry(self, whole: Any) -> str:
-        body = blocks.rendered(whole) if self._parse is yaml_tree.parse else json.dumps(whole, indent=2)
+        body = yaml_tree.rendered(whole) if self._parse is yaml_tree.parse else json.dumps(whole, indent=2)
         gap = "\n" if self.text and not self.text.endswith("\n") else ""
         return self.text + f"{gap}{body}\n".replace("\n", newline_of(self.text))
 
     def _added(self, trail: list[Member], holder: Node, key: str | None, value: Any) -> str:
         if holder.is_block:
-            return blocks.added(self.text, holder, key, value)
+            return yaml_tree.added(self.text, holder, key, value)
         whole = [value] if key is None else {key: value}
         outer = trail[-2].node if len(trail) > 1 else self._root
         if trail and not holder.value and outer and outer.is_block:
-            return blocks.filled(self.text, trail[-1], whole)
+            return yaml_tree.filled(self.text, trail[-1], whole)
         if holder.value is None:
             return self.text[: holder.start] + json.dumps(whole) + self.text[holder.end :]
-        return brackets.added(self.text, holder, key, value)
+        return jsonc.added(self.text, holder, key, value)
 
     def _holds_only(self, start: int, holder: Node, member: Member) -> bool:
         end = max(holder.end, line_end(self.text, holder.end)) if holder.is_block else holder.end

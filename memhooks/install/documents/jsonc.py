@@ -1,10 +1,10 @@
-"""Reading JSON that may hold comments, and keeping the position of each value."""
+"""JSON with comments: where each value stands, and edits between brackets, which suit YAML's flow style too."""
 
 import json
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from memhooks.install.documents.tree import DocumentError, Member, Node, line_at
+from memhooks.install.documents.tree import DocumentError, Member, Node, line_at, line_end, line_start, newline_of
 
 _MAX_DEPTH = 100
 _FILLER = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
@@ -22,7 +22,7 @@ def parse(text: str, *, trailing_commas: bool = False) -> Node | None:
     return root
 
 
-def skip_filler(text: str, position: int) -> int:
+def _skip_filler(text: str, position: int) -> int:
     """The position after any space and comments."""
     filler = _FILLER.match(text, position)
     return filler.end() if filler else position
@@ -35,7 +35,7 @@ class _Reader:
         self._at = 0
 
     def peek(self) -> str:
-        self._at = skip_filler(self._text, self._at)
+        self._at = _skip_filler(self._text, self._at)
         return self._text[self._at : self._at + 1]
 
     def fail(self, cause: str) -> NoReturn:
@@ -85,3 +85,52 @@ class _Reader:
         if self.peek() != character:
             self.fail(cause)
         self._at += 1
+
+
+def added(text: str, container: Node, key: str | None, value: Any) -> str:
+    """The text with a last member in `container`, laid out as its neighbours are. A list takes no key."""
+    label = "" if key is None else f"{json.dumps(key)}: "
+    closer = container.end - 1
+    at = len(text[:closer].rstrip())
+    last = container.members[-1] if container.members else None
+    has_comma = last is not None and text.startswith(",", _skip_filler(text, last.node.end))
+    if last and "\n" not in text[container.start : container.members[0].start] + text[last.node.end : closer]:
+        member = f" {label}{json.dumps(value, ensure_ascii=False)}"
+    else:
+        newline, outer, step = newline_of(text), _indent_at(text, container.start), _step(text)
+        indent = _indent_at(text, last.start) if last and "\n" in text[container.start : last.start] else outer + step
+        member = f"\n{label}{json.dumps(value, indent=step, ensure_ascii=False)}".replace("\n", newline + indent)
+        if "\n" in text[at:closer]:
+            at = line_end(text, at)
+        elif not last:
+            return text[:at] + member + newline + outer + text[closer:]
+    if not last or has_comma:
+        return text[:at] + member + "," * has_comma + text[at:]
+    return f"{text[: last.node.end]},{text[last.node.end : at]}{member}{text[at:]}"
+
+
+def removed(text: str, container: Node, member: Member) -> str:
+    """The text without `member`, its comma, and its line if it had that to itself."""
+    start, end = member.start, member.node.end
+    index = container.members.index(member)
+    comma = _skip_filler(text, end)
+    if not text.startswith(",", comma) and index:
+        comma = _skip_filler(text, container.members[index - 1].node.end)
+    if text.startswith(",", comma):
+        text = text[:comma] + text[comma + 1 :]
+        start, end = (start - 1, end - 1) if comma < start else (start, end)
+    if text[line_start(text, start) : start].strip():
+        start = len(text[:start].rstrip(" "))
+    elif not text[end : line_end(text, end)].strip():
+        start, end = line_end(text, line_start(text, start) - 1), line_end(text, end)
+    return text[:start] + text[end:]
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[line_start(text, position) : position + 1]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _step(text: str) -> str:
+    first = re.search(r'^([ \t]+)"', text, re.MULTILINE)
+    return first[1] if first else "  "

@@ -17,8 +17,6 @@ MAX_BYTES = 256 * 1024
 TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "context", "preference")
 IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
 
-_FIELD = re.compile(r"^[ \t]*(\w[\w -]{0,40}):[ \t]*(.*)((?:\n\s*[-*][ \t]*[^-\s].*)*)", re.MULTILINE)
-_COMMENT = re.compile(r"(?:^|\s)# .*")
 _QUOTES = "\"'“”‘’` \t"
 _HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
 _STATUS = re.compile(r"(?im)^[#*_| -]*status\b[*_:| ]*\n*[*_ -]*(.+)$")
@@ -85,6 +83,8 @@ def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
     except ValueError:
         return {}, content
     frontmatter = frontmatter.replace("\N{NO-BREAK SPACE}", " ")
+    if not frontmatter.strip():
+        return {}, body
     fields: Any = None
     if len(frontmatter) < _MAX_FRONTMATTER_CHARS and frontmatter.count("[") + frontmatter.count("{") < _MAX_BRACKETS:
         try:
@@ -93,17 +93,12 @@ def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
         except (yaml.YAMLError, RecursionError):
             pass
     if not isinstance(fields, dict):
-        fields = {key: _as_meant(value, bullets) for key, value, bullets in _FIELD.findall(frontmatter)}
-    if not fields and frontmatter.strip():  # prose between two rules
+        from memhooks.hookfile.repair import plain_fields  # slow to import, and seldom needed
+
+        fields = plain_fields(frontmatter.split("\n"))
+    if not fields:  # prose between two rules
         return {}, content
     return {str(key).strip().lower().replace("-", "_"): value for key, value in fields.items()}, body
-
-
-def _as_meant(value: str, bullets: str) -> str | list[str]:
-    """One field of frontmatter that YAML refuses, as it does a tab or `- *.sql`."""
-    if bullets:
-        return [_COMMENT.sub("", line.strip()[1:]) for line in bullets.split("\n")]
-    return _COMMENT.sub("", value).strip().strip("[]")
 
 
 def _day_in(text: str) -> str:
