@@ -57,17 +57,22 @@ def load(lines: Sequence[str]) -> nodes.Node | None:
 
 
 def plain_fields(lines: Sequence[str]) -> dict[str, str | list[str]]:
-    """Each `key: text`, or `key:` with its bullets, for frontmatter whose keys are not a hook file's."""
+    """Each `key: text`, or `key:` with its bullets, for frontmatter whose keys are not a hook file's.
+
+    Values are read as a cue is, so that a `#tag` is no comment.
+    """
     fields: dict[str, str | list[str]] = {}
     bullets: list[str] = []
     key = ""
     for line in filter(None, map(str.strip, lines)):
         if key and (bullet := _BULLET.match(line) or _TIGHT_BULLET.match(line)):
-            bullets.append(scalars.without_comment(line[bullet.end() :]))
+            bullets.append(scalars.without_comment(line[bullet.end() :], "query"))
             fields[key] = bullets
-        elif field := _KEY.match(line):
+        elif (field := _KEY.match(line)) and ":" in field[0]:
             key, bullets = field[2], []
-            fields[key] = scalars.without_comment(line[field.end() :]).strip("[]")
+            fields[key] = scalars.without_comment(line[field.end() :], "query").strip("[]")
+        elif not line.startswith("#"):
+            key = ""
     return fields
 
 
