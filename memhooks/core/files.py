@@ -7,7 +7,17 @@ import stat
 
 from memhooks.core.errors import MemHooksError
 
-_BYTE_ORDER_MARKS = ((b"\xef\xbb\xbf", "utf-8"), (b"\xff\xfe", "utf-16-le"), (b"\xfe\xff", "utf-16-be"))
+_MARK = "\ufeff"
+# The detector's names, and Python's. Each further encoding would claim some damaged UTF-8 for itself.
+_CODECS = {
+    "UTF-8": "utf-8",
+    "UTF-8-SIG": "utf-8",
+    "UTF-16LE": "utf-16-le",
+    "UTF-16BE": "utf-16-be",
+    "windows-1251": "cp1251",
+    "windows-1252": "cp1252",
+    "Shift_JIS": "cp932",
+}
 
 
 def read_bytes(path: str, limit: int) -> bytes:
@@ -21,24 +31,42 @@ def read_bytes(path: str, limit: int) -> bytes:
         return file.read(limit)
 
 
-def sniff_encoding(data: bytes) -> tuple[bytes, str]:
-    """The byte order mark, if any, and a codec that decodes the rest and encodes it back unchanged."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return b"", encoding
-    return b"", "latin-1"
+def read_utf8(path: str, limit: int) -> str:
+    """For what a hook reads on every call, and so cannot afford to `decode`."""
+    return _plain(read_bytes(path, limit).decode("utf-8", "replace"))
 
 
 def decode(data: bytes) -> str:
     """Text with no byte order mark and with `\\n` line ends, whatever editor saved it."""
-    mark, encoding = sniff_encoding(data)
-    return data[len(mark) :].decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return _plain(data.decode(_encoding_of(data), "replace"))
+
+
+def decode_exactly(data: bytes) -> tuple[bytes, str, str]:
+    """The byte order mark, the text and its encoding. With `surrogateescape`, the text encodes back unchanged."""
+    encoding = _encoding_of(data)
+    try:
+        text = data.decode(encoding, "surrogateescape")
+        if text.encode(encoding, "surrogateescape") == data:  # Shift-JIS has two codes for some characters
+            return _MARK.encode(encoding) if text.startswith(_MARK) else b"", text.removeprefix(_MARK), encoding
+    except UnicodeError:
+        pass
+    raise MemHooksError(f"cannot be edited as {encoding}; save it as UTF-8")
+
+
+def _encoding_of(data: bytes) -> str:
+    if data.isascii():  # nothing to detect, and what we add to such a file should be UTF-8
+        return "utf-8"
+    from turbohtml.detect import Detection, detect
+
+    # The threshold leaves UTF-8 with a stray byte unclaimed, since that scores below zero in the other encodings.
+    # A Western `tld` lifts Windows-1252 over it even where the only evidence is a curly quote.
+    options = Detection(allowed=frozenset(_CODECS), threshold=1e-9, tld="us")
+    # Without its tags, a text that quotes `<meta charset>` is not taken at its word.
+    return _CODECS[detect(data.replace(b"<", b" "), options).encoding or "UTF-8"]
+
+
+def _plain(text: str) -> str:
+    return text.removeprefix(_MARK).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o666) -> None:

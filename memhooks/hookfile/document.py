@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import decode, sniff_encoding
+from memhooks.core.files import decode, decode_exactly
 from memhooks.hookfile import layout, model, repair
 from memhooks.hookfile.layout import indent_of
 from memhooks.hookfile.nodes import Node
@@ -33,15 +33,18 @@ class Document:
         """Refuses a file that cannot be parsed, or not be written back as it is."""
         if (file := parse(data, source)).is_broken:
             raise MemHooksError(f"{source}:{file.problems[0]}")
-        mark, encoding = sniff_encoding(data)
         try:
-            return cls(source, data[len(mark) :].decode(encoding), mark, encoding)
-        except UnicodeError:
-            raise MemHooksError(f"{source}: not valid {encoding}; save it as UTF-8") from None
+            mark, text, encoding = decode_exactly(data)
+        except MemHooksError as error:
+            raise MemHooksError(f"{source}: {error}") from None
+        return cls(source, text, mark, encoding)
 
     @cached_property
     def data(self) -> bytes:
-        return self.mark + self.text.encode(self.encoding, "replace")
+        try:
+            return self.mark + self.text.encode(self.encoding, "surrogateescape")
+        except UnicodeError:  # a splice that this encoding cannot hold, which `first_that_reads` turns down
+            return self.mark + self.text.encode(self.encoding, "replace")
 
     @cached_property
     def file(self) -> HookFile:

@@ -117,19 +117,20 @@ def _without_parts(data: bytes | None, parts: Sequence[Part]) -> bytes:
 
 def _edited(path: Path, data: bytes | None, edits: Iterable[Callable[[str], str]]) -> bytes:
     """The bytes after the edits, in the file's own encoding."""
-    mark, encoding = files.sniff_encoding(data or b"")
     try:
-        text = (data or b"")[len(mark) :].decode(encoding)
+        mark, text, encoding = files.decode_exactly(data or b"")
         # JSON and YAML allow a lone CR as the line end, and TOML does not.
         line_end = "\r" if "\r" in text and "\n" not in text and path.suffix != ".toml" else "\n"
         text = text.replace(line_end, "\n")
         for edit in edits:
             text = edit(text)
-        return mark + text.replace("\n", line_end).encode(encoding)
+        return mark + text.replace("\n", line_end).encode(encoding, "surrogateescape")
     except UnicodeError:
         raise MemHooksError(f"{path}: cannot be edited as {encoding}; save it as UTF-8") from None
     except DocumentError as error:
         raise MemHooksError(f"{path}:{error.line}: {error}") from None
+    except MemHooksError as error:
+        raise MemHooksError(f"{path}: {error}") from None
 
 
 def _remainder(data: bytes, parts: Sequence[Part]) -> bytes | None:

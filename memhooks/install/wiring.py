@@ -2,6 +2,7 @@
 
 import json
 import os
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,8 +52,7 @@ class Wiring:
         """What in the settings, once they are wired, stops the hooks from running."""
         data = changes.read_settings(self.path, repo) or b""
         found = list(self.inspect(files.decode(data)))
-        mark, encoding = files.sniff_encoding(data)
-        if mark and not (encoding == "utf-8" and self.reads_bom):
+        if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or (data.startswith(BOM_UTF8) and not self.reads_bom):
             found.append(Obstacle("has a byte order mark, so the runtime cannot read it", "save it as plain UTF-8"))
         for cause, fix in found:
             yield Obstacle(f"{changes.shown(self.path)} {cause}", fix)

@@ -66,10 +66,11 @@ def _merge_sets(repo: Repo, versions: list[Document], marker_size: int, *, keep_
         new = () if keep_places else _cues_of(version).keys() - _cues_of(base).keys()
         moving = {key: _Cue(entry, version) for key, entry in _cues_of(version).items() if key in new}
         version = _with_cues(_without_cues(version, moving), cues | moving)
-        levelled.append(with_anchors(version, anchors).text.encode())
+        levelled.append(with_anchors(version, anchors).text.encode("utf-8", "surrogateescape"))
     merged = _merge_lines(repo, levelled, marker_size)
     saved_like = theirs if (ours.mark, ours.encoding) == (base.mark, base.encoding) else ours
-    data = saved_like.mark + merged.data.decode().encode(saved_like.encoding)
+    text = merged.data.decode("utf-8", "surrogateescape")
+    data = saved_like.mark + text.encode(saved_like.encoding, "surrogateescape")
     if merged.is_clean:
         result = Document.read(data, HOOK_FILE)
         has_all = _cues_of(result).keys() == cues.keys() and set(result.file.anchors) == anchors

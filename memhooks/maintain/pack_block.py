@@ -4,7 +4,7 @@ import os
 
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import read_bytes, sniff_encoding, write_atomic
+from memhooks.core.files import decode_exactly, read_bytes, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.repo import find_repo
 
@@ -20,9 +20,9 @@ def write_block(path: str, block: str) -> None:
     with Lock(os.path.join(state.user_dir("cache"), "pack.lock")):
         try:
             data = read_bytes(path, _MAX_BYTES) if os.path.exists(path) else b""
-            mark, encoding = sniff_encoding(data)
-            text = _spliced(data[len(mark) :].decode(encoding, "surrogateescape"), block, encoding)
-        except (MemHooksError, UnicodeError) as error:
+            mark, text, encoding = decode_exactly(data)
+            text = _spliced(text, block, encoding)
+        except MemHooksError as error:
             raise MemHooksError(f"{path}: {error}") from None
         write_atomic(path, mark + text.encode(encoding, "surrogateescape"))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import decode, read_bytes
+from memhooks.core.files import read_utf8
 from memhooks_adapters.base import BackendError
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def document(path: str) -> Any:
     import tomllib
 
     try:
-        text = decode(read_bytes(os.path.expanduser(path), _MAX_FILE_BYTES))
+        text = read_utf8(os.path.expanduser(path), _MAX_FILE_BYTES)
         return json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (OSError, MemHooksError, ValueError):
         return None
@@ -51,7 +51,7 @@ def value_at(value: Any, steps: Sequence[str]) -> Any:
 
 def _from_file(path: str, steps: Sequence[str]) -> str:
     try:
-        key = value_at(document(path), steps) if steps else decode(read_bytes(os.path.expanduser(path), 64 * 1024))
+        key = value_at(document(path), steps) if steps else read_utf8(os.path.expanduser(path), 64 * 1024)
     except (OSError, MemHooksError):
         key = None
     if not isinstance(key, str) or not key.strip():

@@ -118,7 +118,7 @@ def merged(targets: Iterable[Target]) -> list[Target]:
 def text_of(path: str) -> str:
     """A file's text; empty if it is missing or too large to look through in a hook."""
     try:
-        return files.decode(files.read_bytes(path, _MAX_FILE_BYTES))
+        return files.read_utf8(path, _MAX_FILE_BYTES)
     except (OSError, MemHooksError):
         return ""
 

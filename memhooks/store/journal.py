@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from memhooks.core.files import decode, read_bytes, remove, write_atomic
+from memhooks.core.files import read_utf8, remove, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.redact import scrub
 from memhooks.core.words import unique
@@ -54,7 +54,7 @@ def record(repo: Repo, event: Event, prompt: str) -> None:
 def _entries(path: str) -> list[str]:
     if not os.path.exists(path):
         return []
-    lines = decode(read_bytes(path, _MAX_FILE_BYTES)).split("\n")
+    lines = read_utf8(path, _MAX_FILE_BYTES).split("\n")
     return [line for line in lines if line.startswith(tuple(_ENTRY_BYTES))]
 
 

@@ -8,7 +8,7 @@ import pytest
 from examples.agent import Agent
 from tests.support import write_config
 
-LIBRARIES = {"frontmatter", "yaml", "pydantic", "pathspec", "httpx", "tomlkit", "numpy"}
+LIBRARIES = {"frontmatter", "yaml", "pydantic", "pathspec", "httpx", "tomlkit", "numpy", "turbohtml"}
 SLOW = {"dataclasses", "argparse", "tomllib", "pathlib", "subprocess", "importlib.metadata", "json", "re", "typing"}
 PROBE = """
 import sys

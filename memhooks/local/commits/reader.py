@@ -11,6 +11,7 @@ from itertools import cycle
 from typing import IO, Any
 
 from memhooks.core import git
+from memhooks.core.files import decode
 from memhooks.core.repo import Repo
 from memhooks.local.commits.messages import read_message
 
@@ -79,10 +80,11 @@ def _log(repo: Repo, hashes: list[str]) -> bytes:
 
 
 def _decode(data: bytes) -> str:
+    """git gives UTF-8, except for a commit that was imported with no word of its encoding."""
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        return decode(data)
 
 
 if __name__ == "__main__":
