@@ -19,9 +19,8 @@ REDRAFT_EVERY = 15
 
 
 def found(past: Past, prompt: str, targets: list[str], anchors: list[str] | None = None) -> set[str]:
-    scene = scene_for(prompt, targets, str(past.root))
-    scene.edited_lately = anchors or []
-    return {memory.id for memory in recall(scene, prompt).memories}
+    scene = scene_for(prompt, targets, str(past.root), edited_lately=anchors or [])
+    return {memory.id for memory in recall(scene).memories}
 
 
 def anchors_of(past: Past, commit: replay.Commit) -> list[str]:
@@ -49,7 +48,7 @@ def variants(past: Past, task: replay.Task, hook_files: dict[Path, bytes]) -> di
     }
     with mock.patch.object(task_search, "blames_of", return_value={}):
         results["without blame"] = found(past, task.prompt, spans)
-    with mock.patch.object(signals.Evidence, "add_file_history"):
+    with mock.patch.object(signals.Signals, "add_file_history"):
         results["without file history"] = found(past, task.prompt, spans)
     for path, content in hook_files.items():
         path.write_bytes(content)

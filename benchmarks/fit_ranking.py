@@ -1,4 +1,4 @@
-"""Fit the weights in memhooks/local/ranking.py: `python -m benchmarks.fit_ranking CLONE…`.
+"""Fit the weights in memhooks/local/commits/signals.py: `python -m benchmarks.fit_ranking CLONE…`.
 
 The tasks are replay.py's, less the 150 that it scores in each history. The model is a softmax over each task's
 candidates, fitted so that a cited commit is likely. Each weight keeps the sign that its meaning calls for, so that
@@ -12,9 +12,9 @@ import numpy as np
 from benchmarks import replay
 from benchmarks.past import clones_parser, name_of, parse_spans, past_of, tasks_of
 from memhooks.core.repo import find_repo
+from memhooks.local.commits.signals import FITTED
 from memhooks.local.commits.task_search import TaskSearch
-from memhooks.local.ranking import FITTED
-from memhooks.local.sources import Sources
+from memhooks.local.source import Sources
 from memhooks_adapters.base import Request
 
 LEVELS = ("file", "edit")
@@ -30,13 +30,13 @@ def examples_of(clone: Path, tasks: list[replay.Task]) -> dict[str, list[Example
     with past_of(clone) as past:
         for task in tasks:
             past.git("update-ref", "--no-deref", "HEAD", task.commit.parent)
-            sources = Sources(find_repo(str(past.root)), patient=True)
-            assert sources.history and sources.commit_words
-            cited = set(sources.history.ids_of(task.cited).values())
+            sources = Sources(find_repo(str(past.root))).open()
+            commits = sources.by_name["commits"]
+            cited = set(commits.history.ids_of(task.cited).values())
             spans = parse_spans(replay.edited_spans(clone, task.commit))
             for level, paths in zip(LEVELS, (dict.fromkeys(spans, ()), spans), strict=True):
                 request = Request(task.prompt, kind="task", paths=paths)
-                evidence = TaskSearch(sources, sources.history, sources.commit_words, request).evidence
+                evidence = TaskSearch(sources, commits.head, commits.history, commits.words, request).found
                 table = [[evidence.signals.get(name, {}).get(commit, 0) for name in FITTED] for commit in evidence.rows]
                 examples[level].append((np.array(table), np.array([commit in cited for commit in evidence.rows])))
             sources.close()

@@ -28,13 +28,13 @@ from memhooks.core.repo import find_repo
 from memhooks.local.embeddings import building, corpus, fusion
 from memhooks.local.embeddings.choice import DEFAULT_MODEL, Choice
 from memhooks.local.embeddings.store import store_path
-from memhooks.local.sources import Sources
+from memhooks.local.source import Sources
 from memhooks.queries.packs import recall
 from memhooks.queries.scenes import scene_for
-from memhooks.recall import plan
-from memhooks.recall.ask import gather
+from memhooks.recall.ask import ask
+from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
-from memhooks.recall.select import fuse
+from memhooks.recall.select import select
 
 ROUNDS = 15
 _SETTLE_SECONDS = 0.2
@@ -61,7 +61,7 @@ class Trial:
     def recalled(self, prompt: str, targets: list[str], *, on: bool) -> list[str]:
         scene = scene_for(prompt, targets, str(self.past.root))
         scene.settings = self.settings(on=on)
-        pack = recall(scene, prompt)
+        pack = recall(scene)
         if pack.warnings:
             sys.exit(pack.warnings[0])
         return [memory.id for memory in pack.memories]
@@ -69,12 +69,13 @@ class Trial:
     def injected(self, text: str, *, on: bool, as_cue: bool = False) -> list[str]:
         """What a hook would find. Small talk is asked too, though a real hook drops it before this point."""
         scene = Scene(self.repo, self.settings(on=on), str(self.past.root))
-        (question,) = plan.about_task(scene, prompts.cleaned(text), {}, [], 3 if as_cue else 10)
-        question.request.kind = "cue" if as_cue else "task"
-        answers = gather(self.repo, scene.settings, [(LOCAL, question)], time.monotonic() + 60, unasked=True)
+        scene.task = prompts.cleaned(text)
+        question = plan(scene)[0]
+        question.request = question.request.replace(kind="cue" if as_cue else "task", unasked=True)
+        answers = ask(self.repo, scene.settings, [(LOCAL, question)], time.monotonic() + 60)
         if scene.settings.warnings:
             sys.exit(scene.settings.warnings[0])
-        return [find.memory.id for find in fuse(answers).finds]
+        return [one.memory.id for one in select(answers, 3 if as_cue else 10).chosen]
 
 
 def replayed(trial: Trial, tasks: list[replay.Task]) -> dict[str, object]:
@@ -103,15 +104,16 @@ def paraphrases(trial: Trial) -> dict[str, dict[str, str]]:
     """The questions about this history, each with its answer's hash. Exits if one shares a term with its answer."""
     sets: dict[str, dict[str, str]] = {"tuned on": {}, "held out": {}}
     label = "tuned on"
-    with closing(Sources(trial.repo, patient=True)) as sources:
+    with closing(Sources(trial.repo).open()) as sources:
+        commits = sources.by_name["commits"]
         for line in Path(__file__).with_name("meaning_questions.tsv").read_text(encoding="utf-8").splitlines():
             sha, _, question = line.partition("\t")
             if not question:
                 label = "held out" if line == "---" else "tuned on"
-            elif commit := sources.history.find(sha):
-                if shared := sources.query(words.terms(question)).terms_in(sources.commit_words, commit):
+            elif commit := commits.history.find(sha):
+                if shared := sources.query(words.terms(question)).terms_in(commits.words, commit):
                     sys.exit(f"{sha} shares {shared} with its question")
-                sets[label][question] = sources.history.memory(commit).id
+                sets[label][question] = commits.history.memory(commit).id
     return sets
 
 

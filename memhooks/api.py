@@ -32,4 +32,4 @@ def recall(
     """The pack for a prompt and `PATH[:START-END]` targets: the object that `memhooks recall --format json` prints."""
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     scene = scene_for(prompt, [os.fspath(path) for path in listed], os.path.abspath(cwd), roles)
-    return packs.recall(scene, prompt).as_json()
+    return packs.recall(scene).as_json()

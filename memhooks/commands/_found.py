@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from memhooks.core.redact import printable
-from memhooks.queries.lookup import Found
+from memhooks.queries.packs import Pack
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=["text", "json"], default="text")
 
 
-def report(args: argparse.Namespace, found: Found, lines: Iterable[str], as_json: dict[str, Any]) -> int:
+def report(args: argparse.Namespace, found: Pack, lines: Iterable[str], as_json: dict[str, Any]) -> int:
     if args.format == "json":
         print(json.dumps(as_json, indent=2, ensure_ascii=False))
     else:

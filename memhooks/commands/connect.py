@@ -13,7 +13,7 @@ from memhooks.core.config import LOCAL, config_path, load_settings
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import printable, scrub
 from memhooks.core.repo import HOOK_FILE, find_repo
-from memhooks.remote import check_backend
+from memhooks.remote.inspection import check_backend
 from memhooks.remote.setup import Proposal, propose, save
 from memhooks_adapters.table import KINDS
 

@@ -13,7 +13,7 @@ from memhooks.core.config import Settings, load_settings
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
 from memhooks.core.words import unique
-from memhooks.local.refresh import refresh
+from memhooks.local.source import Sources
 from memhooks.routing.chain import route_for
 from memhooks.routing.tree import hook_files
 
@@ -31,9 +31,8 @@ def run(args: argparse.Namespace) -> int:
 
 def build_index(repo: Repo) -> None:
     with _progress_bar("Indexing", "commits") as show:
-        result = refresh(repo, show)
-    commits, records = _counted(result.commits, "commit"), _counted(result.records, "Markdown record")
-    print(f"Indexed {commits} ({result.new_commits:,} new) and {records}.")
+        *most, last = Sources(repo).refresh(show)
+    print(f"Indexed {', '.join(most)} and {last}.")
     settings = load_settings(repo)
     # Reading the hook files now caches them, so that no hook waits for the libraries that parse them.
     routes = [route_for(repo, source, sensitivities=settings.sensitivities) for source in hook_files(repo)]
@@ -42,10 +41,6 @@ def build_index(repo: Repo) -> None:
         warnings += _embed(repo, settings, unique(cue.text for route in routes for cue in route.cues))
     for line in unique(warnings):
         print(f"memhooks: {printable(line)}", file=sys.stderr)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:

@@ -15,8 +15,8 @@ from memhooks.core.errors import UsageError
 from memhooks.core.files import decode
 from memhooks.core.redact import printable
 from memhooks.maintain.pack_block import write_block
+from memhooks.queries.packs import static_pack
 from memhooks.queries.scenes import scene_for
-from memhooks.recall.static_pack import static_pack
 from memhooks.runtimes.payload import PAYLOAD_LIMIT
 
 EXAMPLES = """\
@@ -39,10 +39,10 @@ def run(args: argparse.Namespace) -> int:
     prompt, paths = "\n".join(_strings(item, *_TEXT_KEYS)), args.paths + _strings(item, "paths", "files")
     if not (prompt.strip() or paths):
         raise UsageError("no work item: give --prompt, a path, or text or JSON with a title on standard input")
-    scene = scene_for(prompt, paths, os.getcwd(), [*args.role, *_strings(item, "role", "roles")])
-    scene.edited_lately = []  # the orchestrator's edits say nothing of the worker's task
+    # The orchestrator's edits say nothing of the worker's task.
+    scene = scene_for(prompt, paths, os.getcwd(), [*args.role, *_strings(item, "role", "roles")], edited_lately=[])
     # FILE may well be committed, so the user's personal memories stay out of it.
-    pack = static_pack(scene, prompt, args.min_score, personal=not args.into)
+    pack = static_pack(scene, args.min_score, personal=not args.into)
     for warning in pack.warnings:
         print(f"memhooks: {printable(warning)}", file=sys.stderr)
     if pack.status == "failed":

@@ -7,8 +7,9 @@ import sys
 
 from memhooks.commands import _arguments
 from memhooks.core.redact import printable
-from memhooks.queries.packs import plan, recall
+from memhooks.queries.packs import recall
 from memhooks.queries.scenes import scene_for
+from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 
 EXAMPLES = """\
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     scene = scene_for(args.prompt, args.paths, os.getcwd(), args.role)
     if args.dry_run:
         return _dry_run(scene, args)
-    pack = recall(scene, args.prompt)
+    pack = recall(scene)
     if args.format == "json":
         print(json.dumps(pack.as_json(), indent=2, ensure_ascii=False))
     elif pack.text:
@@ -39,9 +40,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _dry_run(scene: Scene, args: argparse.Namespace) -> int:
-    from memhooks.remote import dry_run
+    from memhooks.remote.inspection import dry_run
 
-    entries = dry_run(scene.repo, scene.settings, plan(scene, args.prompt))
+    entries = dry_run(scene.repo, scene.settings, plan(scene))
     if args.format == "json":
         print(json.dumps({"requests": entries, "warnings": scene.warnings()}, indent=2, ensure_ascii=False))
         return 0

@@ -9,6 +9,7 @@ from typing import get_args
 
 from memhooks.commands import _found
 from memhooks.queries import listing, lookup
+from memhooks.queries.scenes import scene_at
 
 EXAMPLES = """\
 memhooks search idempotency key
@@ -28,8 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    scene = lookup.scene_at(os.getcwd(), args.path)
+    scene = scene_at(os.getcwd(), args.path)
     query = " ".join(args.query)
     found = lookup.search(scene, query, type=args.type, since=args.since, until=args.until, limit=args.limit)
-    as_json = found.as_json(lambda memory: listing.excerpt(memory, args.detail))
+    as_json = listing.as_json(found, args.detail)
     return _found.report(args, found, listing.rows(found.memories, args.detail), as_json)

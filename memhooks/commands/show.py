@@ -6,6 +6,7 @@ import textwrap
 
 from memhooks.commands import _found
 from memhooks.queries import listing, lookup
+from memhooks.queries.scenes import scene_at
 
 EXAMPLES = "memhooks show k7m2x9qd 1a2b3c4d docs/adr/0001-integer-cents.md"
 
@@ -16,6 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = lookup.show(lookup.scene_at(os.getcwd()), args.ids)
+    found = lookup.show(scene_at(os.getcwd()), args.ids)
     shown = "\n\n".join(f"{listing.heading(one)}\n\n{textwrap.indent(one.text, '    ')}" for one in found.memories)
-    return _found.report(args, found, filter(None, [shown]), found.as_json()) or int(found.status == "partial")
+    return _found.report(args, found, filter(None, [shown]), listing.as_json(found)) or int(found.status == "partial")

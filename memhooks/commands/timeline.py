@@ -5,6 +5,7 @@ import os
 
 from memhooks.commands import _found
 from memhooks.queries import listing, lookup
+from memhooks.queries.scenes import scene_at
 
 EXAMPLES = """\
 memhooks timeline 1a2b3c4d
@@ -18,6 +19,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    centre, found = lookup.timeline(lookup.scene_at(os.getcwd()), args.id, args.count)
-    as_json = found.as_json(lambda memory: listing.excerpt(memory, "summary"))
+    centre, found = lookup.timeline(scene_at(os.getcwd()), args.id, args.count)
+    as_json = listing.as_json(found, "summary")
     return _found.report(args, found, listing.rows(found.memories, centre=centre), as_json)

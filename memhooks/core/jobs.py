@@ -1,4 +1,7 @@
-"""Starting the short-lived detached processes that index and prefetch, one per job."""
+"""Background jobs: their table, and the one launcher of the short-lived detached process that does each.
+
+That process is `python -m memhooks.core.jobs ROOT JOB [ARGUMENT…]`.
+"""
 
 from __future__ import annotations
 
@@ -7,40 +10,56 @@ import sys
 import time
 
 from memhooks.core import state
+from memhooks.core.files import remove
 from memhooks.core.locks import is_held
+from memhooks.core.repo import find_repo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from memhooks.core.repo import Repo
 
+# Each function takes the Repo and the job's arguments, and holds `lock_path` while it works.
+JOBS = {
+    "index": "memhooks.local.source:index_job",
+    "blame": "memhooks.local.commits.git_blame:blame_job",
+    "graph": "memhooks.local.commits.graph:graph_job",
+    "vectors": "memhooks.local.embeddings.building:vectors_job",
+    "embed": "memhooks.local.embeddings.building:embed_job",
+}
 # Covers the moment before a worker takes its lock, and keeps a failing job from being started by every hook.
 _RETRY_SECONDS = 3
 
 
 def start(repo: Repo, job: str, *arguments: str) -> None:
-    """Run `worker` for this job, unless it is running or has just been tried."""
+    """Launch the job, unless it is running or has just been tried."""
     marker = marker_path(repo, job, *arguments)
     tried = state.load(marker)
     if (tried and abs(time.time() - tried) < _RETRY_SECONDS) or is_held(lock_path(repo, job, *arguments)):
         return
-    if not state.save(marker, time.time()):
-        return
+    if state.save(marker, time.time()):
+        launch(repo, job, *arguments)
+
+
+def launch(repo: Repo, job: str, *arguments: str, piped: bool = False) -> Popen[bytes]:
     import subprocess
 
-    # -P keeps the working directory, and so the repository's own modules, off sys.path.
-    command = [sys.executable, "-P", "-m", "memhooks.local.worker", repo.root, job, *arguments]
-    null = subprocess.DEVNULL
-    no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    stream = subprocess.PIPE if piped else subprocess.DEVNULL
+    os.makedirs(repo.state(), exist_ok=True)
     child = subprocess.Popen(
-        command,
-        stdin=null,
-        stdout=null,
-        stderr=null,
-        cwd=os.path.dirname(marker),
+        # -P keeps the working directory, and so the repository's own modules, off sys.path.
+        [sys.executable, "-P", "-m", "memhooks.core.jobs", repo.root, job, *arguments],
+        bufsize=0,
+        stdin=stream,
+        stdout=stream,
+        stderr=subprocess.DEVNULL,
+        cwd=repo.state(),
         start_new_session=True,
-        creationflags=no_window,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     child.returncode = 0  # nobody waits for it; this spares a ResourceWarning
+    return child
 
 
 def marker_path(repo: Repo, job: str, *arguments: str) -> str:
@@ -51,3 +70,13 @@ def marker_path(repo: Repo, job: str, *arguments: str) -> str:
 def lock_path(repo: Repo, job: str, *arguments: str) -> str:
     """The lock that whoever does the job holds."""
     return repo.state("jobs", state.digest("\0".join(arguments)) + ".lock") if arguments else repo.state("locks", job)
+
+
+def _work(root: str, job: str, *arguments: str) -> None:
+    repo, (module, _, function) = find_repo(root), JOBS[job].partition(":")
+    getattr(__import__(module, fromlist=[function]), function)(repo, *arguments)
+    remove(marker_path(repo, job, *arguments))
+
+
+if __name__ == "__main__":
+    _work(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Telling a prompt that names a subject from small talk and from "carry on"."""
+"""Reading a prompt or a cue: whether it names a subject, and which of its words are that subject."""
 
 from __future__ import annotations
 
@@ -19,6 +19,14 @@ _CARRYING_ON = frozenset(
     resume review run see start step task tell test tests tidy time try update work worked working write
     yesterday 继续 続け けて""".split()  # noqa: SIM905
 )
+# How cues ask, as opposed to what they ask about.
+_ASKING = frozenset(
+    """abandoned affect affecting agreed apply applies approach approaches assumptions background behind broke
+    broken caused change changed changes choose chose chosen concerning constraints context decide decided decision
+    decisions earlier exist exists explain gotchas happen happened happens history important involved know known
+    learn learned learnt led lesson lessons matter matters mind past pitfalls previous previously prior rationale
+    reason reasons recall regarding rejected related relevant remember say said shaped tell tried wrong went""".split()  # noqa: SIM905
+)
 _RESUMING = frozenset(("continue", "continuing", "resume", "unfinished"))
 
 
@@ -38,3 +46,25 @@ def carries_on(prompt: str) -> bool:
 
 def has_subject(prompt: str) -> bool:
     return bool(set(words.terms(prompt)) - _SMALL_TALK - _CARRYING_ON)
+
+
+def subject_terms(text: str) -> list[str]:
+    terms = words.terms(text)
+    return [term for term in terms if term not in _ASKING] or terms
+
+
+def proper_names(text: str) -> set[str]:
+    """Words that are capitalised in mid-sentence, as "Redis" is."""
+    sentences = text.replace("?", ".").replace("!", ".").replace("\n", ".").split(".")
+    return {name.casefold() for sentence in sentences for name in words.names(sentence)[1:] if name[0].isupper()}
+
+
+def identifiers(text: str) -> set[str]:
+    """The terms that only code would hold: `read_timeout` and `readTimeout` as `readtimeout`, and `sha256`."""
+    found = set()
+    for name in words.names(text):
+        terms = words.terms(name)
+        is_compound = len(terms) > 1 and terms[-1] == name.replace("_", "").casefold()
+        if name.isascii() and terms and (is_compound or (name[0].isalpha() and not name.isalpha())):
+            found.add(terms[-1])
+    return found

@@ -1,96 +1,163 @@
-"""What is due at one moment of a conversation, given what its ledger has settled. An idle hook ends here."""
+"""What is due at one moment of a conversation: all that its ledger has not settled. An idle hook ends here."""
 
 from __future__ import annotations
 
 from memhooks.core import prompts
-from memhooks.core.quoting import BYTES_PER_TOKEN
-from memhooks.core.words import unique
-from memhooks.recall import briefing, plan
-from memhooks.recall.scene import MAX_ANCHORS
+from memhooks.core.config import LOCAL
+from memhooks.core.questions import Answer, Candidate, Question
+from memhooks.core.quoting import BYTES_PER_TOKEN, size
+from memhooks.hook.ledger import START_IS_DUE
+from memhooks.recall import briefing
+from memhooks_adapters.base import Memory, Request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from memhooks.core.event import Event, Span
     from memhooks.hook.ledger import Ledger
-    from memhooks.recall.plan import Question
+    from memhooks.recall.plan import Occasion
     from memhooks.recall.scene import Scene
-
-# A due entry with no path stands for a start that could not inject, or came before the index was ready.
-START_IS_DUE = ("",)
+    from memhooks.recall.select import Selection
 
 # Reads stop at this share of the conversation's cap, so that prompts and edits are still served late in the day.
 _SHARE_FOR_READS = 0.7
 _SMALLEST_REPLY = 600
 _FILES_IN_MIND = 8
-# How far down a ranking a moment looks. An edit looks past its pack, since the read before it took the best.
-_DEPTH_OF_READ, _DEPTH_OF_EDIT, _DEPTH_OF_PROMPT = 3, 8, 10
+# The most memories in one reply, and the most bytes for them after a tool call.
+_MEMORIES = {"start": 5, "read": 3, "edit": 3, "prompt": 10}
+_BYTES_AFTER_TOOL = 2400
+_MAX_WAITING = 10
+_PREAMBLE_KEY = "preamble"
 
 
-class Agenda:
-    """The requests, statements and warnings that are still open, with the keys that stand for them."""
+class Due:
+    """The questions, statements and warnings that are open, by the keys that stand for them in the ledger.
+
+    Only `claim` and `settle` change the ledger.
+    """
 
     def __init__(self, scene: Scene, event: Event, ledger: Ledger) -> None:
-        self.scene = scene
-        self.prompt = ledger.prompts[-1] if ledger.prompts else ""
-        self.lines: dict[str, list[Span]] = {}
-        is_read = event.moment == "tool" and all(target.action != "edit" for target in event.targets)
-        self.cap = int(scene.settings.conversation_tokens * BYTES_PER_TOKEN * (_SHARE_FOR_READS if is_read else 1))
+        self._scene, self._event, self._ledger = scene, event, ledger
+        self.occasion = _occasion_of(event)
+        self.most = _MEMORIES[self.occasion]
+        self.with_recent = START_IS_DUE in ledger.due
         self.calls: dict[str, tuple[str, Question]] = {}
-        self.statements: dict[str, tuple[str, str]] = {}
-        self.warnings: list[str] = []
-        if self.cap - ledger.spent < _SMALLEST_REPLY:
-            return
-        asked = plan.about_recent(scene) if event.moment == "start" or START_IS_DUE in ledger.due else []
-        if event.moment == "tool":
-            asked += self._about_files(ledger, _DEPTH_OF_READ if is_read else _DEPTH_OF_EDIT)
-        elif event.moment != "start":
-            asked += self._about_prompt(event, ledger)
-        if event.moment != "start":
-            asked += plan.from_routes(scene, self.prompt)
-            self.statements = {text: (source, text) for source, text in briefing.statements(scene)}
-        for question in asked:
-            for backend in scene.settings.backends:
-                self.calls[self.key_of(backend, question)] = (backend, question)
-        self.warnings = scene.warnings()
-        self._drop_closed(ledger)
+        self._statements: dict[str, str] = {}
+        self._warnings: list[str] = []
+        self._told: list[str] = []
+        share = _SHARE_FOR_READS if self.occasion == "read" else 1
+        self._cap = int(scene.settings.conversation_tokens * BYTES_PER_TOKEN * share)
+        scene.task = ledger.prompts[-1] if ledger.prompts else ""
+        self.paths = self._new_lines() if event.moment == "tool" else scene.named_paths()
+        prompt = prompts.cleaned(event.prompt) if event.prompt else scene.task
+        if self.occasion == "prompt" and (self.paths or not (event.prompt and prompts.is_small_talk(prompt))):
+            in_mind = [path for path in map(scene.repo.relative, [*ledger.files][-_FILES_IN_MIND:]) if path]
+            scene.take_up(
+                prompt, in_mind, lambda path: path in ledger.anchors or scene.repo.absolute(path) in ledger.files
+            )
 
-    def _drop_closed(self, ledger: Ledger) -> None:
-        self.calls = {key: call for key, call in self.calls.items() if ledger.is_open(key)}
-        self.statements = {key: entry for key, entry in self.statements.items() if ledger.is_open(key)}
-        self.warnings = [warning for warning in self.warnings if ledger.is_open(warning)]
+    def keep_open(self, questions: Sequence[Question]) -> None:
+        """Of these and of what the hook files say, keep what the ledger has not settled."""
+        scene, is_open = self._scene, self._ledger.is_open
+        if self._cap - self._ledger.spent < _SMALLEST_REPLY:
+            return
+        calls = ((backend, question) for question in questions for backend in scene.settings.backends)
+        self.calls = {key: call for call in calls if is_open(key := self._key_of(*call))}
+        if self.occasion != "start":
+            self._statements = {text: source for source, text in briefing.statements(scene) if is_open(text)}
+        self._warnings = [*filter(is_open, scene.warnings())]
 
     def keys(self) -> list[str]:
-        return [*self.calls, *self.statements, *self.warnings]
+        return [*self.calls, *self._statements, *self._warnings]
 
-    def key_of(self, backend: str, question: Question) -> str:
-        return f"{backend} {self.scene.repo.common_dir} {question.key}"
+    def claim(self, seconds: float) -> None:
+        """Hooks that run side by side then leave this work to us."""
+        scene, ledger = self._scene, self._ledger
+        ledger.due[:] = [d for d in ledger.due if d != START_IS_DUE and scene.repo.relative(d[0]) not in scene.paths]
+        ledger.note_anchors(scene.anchors)
+        ledger.claim(self.keys(), seconds)
 
-    def _about_files(self, ledger: Ledger, depth: int) -> list[Question]:
+    def is_new(self, candidate: Candidate) -> bool:
+        """Not given yet, and not this conversation's own journal."""
+        from memhooks.local.records.folders import journal_id
+
+        is_open = self._ledger.is_open
+        return (
+            is_open(candidate.key)
+            and is_open(_key_as_shown(candidate))
+            and candidate.memory.id != journal_id(self._event)
+        )
+
+    def waiting(self) -> Answer:
+        """The cues' best answers that earlier packs had no room for, under the excludes of this moment."""
+        exclude = [item.text for route in self._scene.routes.values() for item in route.exclude]
+        request = Request(kind="page", exclude=exclude, paths=self._scene.paths if self._event.moment == "tool" else {})
+        candidates = [Candidate(Memory(**fields)) for fields in self._ledger.waiting]
+        return Answer(LOCAL, Question(request, "", "", _MAX_WAITING), candidates)
+
+    def frame(self, answers: Sequence[Answer], selection: Selection) -> tuple[list[str], list[str], int]:
+        """What comes before the memories, the notes after them, and the room for it all."""
+        from memhooks.recall import render
+
+        is_open = self._ledger.is_open
+        unlisted = [answer for answer in answers if is_open(f"listed {answer.question.key}")]
+        statements = [(source, text) for text, source in self._statements.items()]
+        opening = [briefing.compose(statements, unlisted, selection.answered)]
+        if self._event.moment == "after_compaction":
+            from memhooks.hook.handoff import handoff
+
+            opening.insert(0, handoff(self._scene, self._ledger))
+        failures = {f"could not ask {answer.backend}": answer.error for answer in answers if answer.error}
+        failures = {key: cause for key, cause in failures.items() if is_open(key)}
+        listed = [f"listed {answer.question.key}" for answer in unlisted if answer.question.cue_source]
+        self._told = [*self._statements, *listed, *self._warnings, *failures, _PREAMBLE_KEY]
+        notes = [*self._warnings, *(f"{key}: {cause}" for key, cause in failures.items())]
+        room = _BYTES_AFTER_TOOL + size("".join(opening)) if self._event.moment == "tool" else render.MAX_BYTES
+        header = f"{render.HEADER}\n{render.PREAMBLE}" if is_open(_PREAMBLE_KEY) else render.HEADER
+        return [header, *opening], notes, min(room, self.bytes_left())
+
+    def bytes_left(self) -> int:
+        return self._cap - self._ledger.spent
+
+    def settle(self, answers: Sequence[Answer], selection: Selection, text: str, count: int) -> None:
+        """Record that `text` was delivered with the first `count` memories. What was not ready is opened again."""
+        ledger, done = self._ledger, []
+        for answer in answers:
+            key = self._key_of(answer.backend, answer.question)
+            if answer.delay:
+                ledger.release([key])
+                if answer.question.request.kind == "recent":
+                    ledger.due.append(START_IS_DUE)
+            elif not answer.error:  # a failed one keeps its claim, which holds off the next try for a moment
+                done.append(key)
+        if self._event.moment == "tool" and not any(answer.delay for answer in answers):
+            for path, spans in self.paths.items():
+                ledger.note_lines(f"{path} {self._scene.task}", spans)
+        unshown = [*selection.chosen[count:], *selection.left_over]
+        ledger.waiting[:] = [candidate.memory.fields() for candidate in unshown if candidate.leads][:_MAX_WAITING]
+        ledger.settle([*done, *map(_key_as_shown, selection.chosen[:count]), *(self._told if text else ())], text)
+
+    def _key_of(self, backend: str, question: Question) -> str:
+        return f"{backend} {self._scene.repo.common_dir} {question.key}"
+
+    def _new_lines(self) -> dict[str, list[Span]]:
         """A directory that is merely searched brings its cues, but its history is too wide to be relevant."""
         paths = {}
-        for path, spans in self.scene.files().items():
-            key = f"{path} {self.prompt}"
-            if not spans or (spans := ledger.new_lines(key, spans)):
-                paths[path] = self.lines[key] = spans
-        return plan.about_task(self.scene, self.prompt, paths, (), depth) if paths else []
+        for path, spans in self._scene.files().items():
+            if not spans or (spans := self._ledger.new_lines(f"{path} {self._scene.task}", spans)):
+                paths[path] = spans
+        return paths
 
-    def _about_prompt(self, event: Event, ledger: Ledger) -> list[Question]:
-        scene = self.scene
-        prompt = prompts.cleaned(event.prompt) if event.prompt else self.prompt
-        paths = {path: spans for path, spans in scene.paths.items() if path}
-        if not paths and event.prompt and prompts.is_small_talk(prompt):
-            return []
-        anchors = scene.anchors()
-        in_mind = [path for path in map(scene.repo.relative, [*ledger.files][-_FILES_IN_MIND:]) if path]
-        unseen = [a for a in anchors if a not in ledger.anchors and scene.repo.absolute(a) not in ledger.files]
-        ledger.anchors[:] = unique([*anchors, *ledger.anchors])[: 4 * MAX_ANCHORS]
-        has_subject = prompts.has_subject(prompt)
-        # What the hook files of the work in hand exclude holds for the prompt too.
-        for path in [*anchors, *in_mind] if has_subject else unseen:
-            scene.add_route(path)
-        asked = []
-        if paths or has_subject:
-            asked += plan.about_task(scene, self.prompt, paths, anchors, _DEPTH_OF_PROMPT)
-        if prompts.carries_on(prompt):  # recalls the work in hand, unless this conversation has been over it
-            asked += plan.about_task(scene, "", {}, unseen, _DEPTH_OF_PROMPT)
-        return asked
+
+def _occasion_of(event: Event) -> Occasion:
+    if event.moment == "tool":
+        return "edit" if any(target.action == "edit" for target in event.targets) else "read"
+    return "start" if event.moment == "start" else "prompt"
+
+
+def _key_as_shown(candidate: Candidate) -> str:
+    """A memory of which only the start was shown may come once more, whole, when it is relevant."""
+    from memhooks.recall.render import is_whole_in_brief
+
+    return f"brief {candidate.key}" if candidate.is_brief and not is_whole_in_brief(candidate.memory) else candidate.key

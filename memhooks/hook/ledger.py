@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from memhooks.core import state
+from memhooks.core import prompts, state
+from memhooks.core.event import Target
 from memhooks.core.locks import Lock
+from memhooks.core.words import unique
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +17,18 @@ if TYPE_CHECKING:
 
     from memhooks.core.event import Event, Span
     from memhooks.core.repo import Repo
+    from memhooks.recall.scene import Scene
+
+# A due entry with no path stands for a start that could not inject, or came before the index was ready.
+START_IS_DUE = ("",)
 
 _SETTLED = float("inf")
 _PROMPTS_KEPT = 5
 _FILES_KEPT = 30
 _KEYS_KEPT = 5000
+_ANCHORS_KEPT = 48
+_MAX_DUE = 20
+_FILES_AFTER_COMPACTION = 8
 
 
 class Ledger:
@@ -37,6 +46,8 @@ class Ledger:
         self._data: dict[str, Any] = {}
         self.exists = False
         self._load()
+        if agent is None and event.moment == "subagent" and event.agent and not event.prompt:
+            self.prompts.extend(Ledger(repo, event, agent="").prompts[-1:])  # not told its task, it takes the parent's
 
     def __enter__(self) -> Ledger:
         self._lock = Lock(self._lock_path).__enter__()
@@ -87,7 +98,7 @@ class Ledger:
             proof = max(text.split("\n")[1:], key=len, default=text)[:120]
             self._data["deliveries"].append((proof, len(text.encode()), [state.digest(key) for key in keys]))
 
-    def forget_what_is_not_in(self, context: str) -> None:
+    def _forget_what_is_not_in(self, context: str) -> None:
         """Reopen whatever was delivered but is no longer in the conversation."""
         for delivery in [delivery for delivery in self._data["deliveries"] if delivery[0] not in context]:
             self._data["deliveries"].remove(delivery)
@@ -95,18 +106,37 @@ class Ledger:
             for key in delivery[2]:
                 self._data["keys"].pop(key, None)
 
-    def start_afresh(self) -> None:
-        """After compaction nothing that was given is there any more, but the work goes on."""
-        self._data.update(_fresh())
-        self.waiting = self._data["waiting"]
+    def earlier_targets(self, event: Event) -> list[Target]:
+        """What was touched before a compaction, or while nothing could be injected."""
+        if event.moment == "after_compaction":
+            return [Target(path) for path in [*self.files][-_FILES_AFTER_COMPACTION:]]
+        return [Target(*due) for due in self.due if due != START_IS_DUE and event.can_inject]
 
-    def note_prompt(self, prompt: str) -> None:
-        self.prompts[:] = [*(earlier for earlier in self.prompts if earlier != prompt), prompt][-_PROMPTS_KEPT:]
+    def has_noted(self, scene: Scene, event: Event) -> bool:
+        """Whether `note` would change nothing."""
+        is_plain = event.moment == "tool" and event.can_inject and not self.due
+        return is_plain and all(self.files.get(path) in (True, edited) for path, edited in _touched(scene, event))
 
-    def note_file(self, path: str, *, edited: bool) -> None:
-        self.files[path] = self.files.pop(path, False) or edited
+    def note(self, scene: Scene, event: Event) -> None:
+        """Keep up with what the agent is doing."""
+        if event.moment == "after_compaction":  # nothing that was given is there any more, but the work goes on
+            self._data.update(_fresh())
+            self.waiting = self._data["waiting"]
+        if event.context is not None:
+            self._forget_what_is_not_in(event.context)
+        if event.prompt and prompts.has_subject(prompt := prompts.cleaned(event.prompt)):
+            self.prompts[:] = [*(earlier for earlier in self.prompts if earlier != prompt), prompt][-_PROMPTS_KEPT:]
+        for path, edited in _touched(scene, event):
+            self.files[path] = self.files.pop(path, False) or edited
         for oldest in [*self.files][:-_FILES_KEPT]:
             del self.files[oldest]
+        if not event.can_inject:
+            own = [target for target in event.targets if scene.repo.relative(target.path) in scene.paths]
+            due = [START_IS_DUE] if event.moment == "start" else [(t.path, t.spans, t.action) for t in own]
+            self.due[:] = [*(entry for entry in self.due if entry not in due), *due][-_MAX_DUE:]
+
+    def note_anchors(self, anchors: Sequence[str]) -> None:
+        self.anchors[:] = unique([*anchors, *self.anchors])[:_ANCHORS_KEPT]
 
     def new_lines(self, key: str, spans: Sequence[Span]) -> list[Span]:
         """The spans whose middle lies in no span of like size that was served under this key."""
@@ -125,6 +155,14 @@ class Ledger:
         marks.update((state.digest(key), until) for key in keys)
         for oldest in [*marks][:-_KEYS_KEPT]:
             del marks[oldest]
+
+
+def _touched(scene: Scene, event: Event) -> list[tuple[str, bool]]:
+    """The files that the event read, named or edited in this repository."""
+    if event.failed:
+        return []
+    worked_on = [target for target in event.targets if target.action != "search" and os.path.isfile(target.path)]
+    return [(target.path, target.action == "edit") for target in worked_on if scene.repo.relative(target.path)]
 
 
 def _fresh() -> dict[str, Any]:

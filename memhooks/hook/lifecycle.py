@@ -1,10 +1,14 @@
-"""One event to one reply: the whole product on one page."""
+"""One event to one reply: payload → Event → Route → plan → ask → select → render → reply."""
 
 from __future__ import annotations
 
+import time
+
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
-from memhooks.recall.conversation import earlier_targets, follow, ledger_for
+from memhooks.hook.due import Due
+from memhooks.hook.ledger import Ledger
+from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
 
@@ -16,7 +20,8 @@ if TYPE_CHECKING:
     from memhooks.core.deadline import Deadline
     from memhooks.core.event import Event, Target
     from memhooks.core.repo import Repo
-    from memhooks.hook.ledger import Ledger
+
+_CLAIM_MARGIN_SECONDS = 1
 
 
 def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> None:
@@ -24,19 +29,19 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
     here = find_repo(event.cwd)
     settings = load_settings(here)
     deadline.allow(settings.deadline)
-    ledger = ledger_for(here, event)
-    scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event)]
+    ledger = Ledger(here, event)
+    scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event, here, ledger)]
     if not scenes:
         return
     # One ledger follows the agent into submodules and neighbouring repositories: that of where it stands.
     home = scenes[-1].repo
     try:
-        ledger = ledger if home is here else ledger_for(home, event)
+        ledger = ledger if home is here else Ledger(home, event)
         text, memories = "", 0
         for scene in scenes:
             if event.moment != "tool":
                 scene.edited_lately = _recent_anchors(scene)
-            text, memories = follow(scene, event, ledger, deadline.for_recall(), deliver)
+            text, memories = _answer(scene, event, ledger, deadline.for_recall(), deliver)
             if text:
                 break
         if text or event.moment != "tool":
@@ -51,10 +56,50 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         raise
 
 
+def _answer(
+    scene: Scene, event: Event, ledger: Ledger, deadline: float, deliver: Callable[[str], None]
+) -> tuple[str, int]:
+    """The pipeline. Returns the text that was delivered, and the number of memories in it."""
+
+    def planned() -> Due:
+        due = Due(scene, event, ledger)
+        due.keep_open(plan(scene, due.occasion, due.paths, with_recent=due.with_recent))
+        return due
+
+    if ledger.has_noted(scene, event) and not planned().keys():  # the common case: no lock, and nothing written
+        return "", 0
+    with ledger:
+        ledger.note(scene, event)
+        if not event.can_inject:
+            return "", 0
+        due = planned()
+        due.claim(deadline - time.monotonic() + _CLAIM_MARGIN_SECONDS)
+    if not due.keys() and event.moment != "after_compaction":
+        return "", 0
+
+    from memhooks.recall.ask import ask
+    from memhooks.recall.render import render
+    from memhooks.recall.select import select
+
+    answers = ask(scene.repo, scene.settings, [*due.calls.values()], deadline)
+    with ledger:
+        selection = select(answers, due.most, due.is_new, due.waiting())
+        opening, notes, room = due.frame(answers, selection)
+        text, count = render(selection, opening, notes, room)
+        if not (count or any(opening[1:]) or notes):
+            text = ""
+        elif len(text.encode()) > due.bytes_left():  # the claims lapse, and nothing counts as given
+            return "", 0
+        else:
+            deliver(text)
+        due.settle(answers, selection, text, count)
+    return text, count
+
+
 def _scenes(event: Event, here: Repo, settings: Settings, ledger: Ledger) -> list[Scene]:
     """One scene for each repository in play: the targets' first, and the working directory's last."""
     places: dict[str, tuple[Repo, list[Target]]] = {here.root: (here, [])}
-    for target in (*event.targets, *earlier_targets(event, ledger)):
+    for target in (*event.targets, *ledger.earlier_targets(event)):
         repo = find_repo(target.path)
         repo = repo if repo.git_dir or not here.git_dir else here
         places.setdefault(repo.root, (repo, []))[1].append(target)
@@ -65,11 +110,13 @@ def _scenes(event: Event, here: Repo, settings: Settings, ledger: Ledger) -> lis
     ]
 
 
-def _is_opted_in(scene: Scene, event: Event) -> bool:
+def _is_opted_in(scene: Scene, event: Event, here: Repo, ledger: Ledger) -> bool:
     if scene.settings.enabled is not None:
         return scene.settings.enabled
+    if any(route.has_hook_file for route in scene.routes.values()):
+        return True
     # A ledger shows that the conversation has met a hook file elsewhere in this repository.
-    return any(route.has_hook_file for route in scene.routes.values()) or ledger_for(scene.repo, event).exists
+    return (ledger if scene.repo is here else Ledger(scene.repo, event)).exists
 
 
 def _recent_anchors(scene: Scene) -> list[str]:

@@ -13,7 +13,7 @@ from memhooks.install import claude, launcher
 from memhooks.install.changes import shown
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.local.health import index_health
-from memhooks.remote import check_backends
+from memhooks.remote.inspection import check_backends
 from memhooks.routing.display import count
 from memhooks.routing.tree import hook_files
 from memhooks.routing.validation import check

@@ -1,1 +1,1 @@
-"""The built-in backend: commit history and Markdown records."""
+"""The built-in backend. Each folder is one source of memories, but for `embeddings`, which serves them all."""

@@ -1,16 +1,16 @@
-"""The `local` backend: the repository's own commits and Markdown records."""
+"""The `local` backend: every source, asked as one."""
 
 from __future__ import annotations
 
-from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError
+from memhooks.core.questions import Candidate
 from memhooks.local import database
-from memhooks.local.sources import Sources, discard_indexes
+from memhooks.local.source import Sources
 from memhooks_adapters.base import BackendError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import TypeVar
 
     from memhooks.core.config import Settings
@@ -20,120 +20,108 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_REVERTS_SHOWN_FOR_FIRST = 3
+# The gate will drop many, so each source offers this many times the request's limit.
+_SURPLUS = {"task": 3, "cue": 1.5}
+_MOST_EXCLUDED = 1000
+_MOST_AT_ONCE = 1000
 
 
 class LocalBackend:
-    """One view of the indexes, for one thread. A patient one waits for indexing and blame; a hook's does not."""
+    """One view of the indexes, for one thread. A hook's (`unasked`) does not wait for indexing and blame."""
 
-    def __init__(self, repo: Repo, settings: Settings, *, patient: bool = True) -> None:
-        self._repo = repo
+    def __init__(self, repo: Repo, settings: Settings, *, unasked: bool = False) -> None:
+        self._sources = Sources(repo, unasked=unasked)
         self._settings = settings
-        self._patient = patient
-        self._sources: Sources | None = None
+        self._is_open = False
         self._meaning: Meaning | None = None
 
-    def search(self, request: Request) -> list[Memory]:
-        return self.answer(request)[0]
-
-    def answer(self, request: Request) -> tuple[list[Memory], str]:
-        """The memories, and what could not be consulted yet, if anything."""
-        memories, delay = self._healing(lambda sources: _answer(sources, request, self._meaning_in(sources)))
-        return _ours(memories[: request.limit]), delay
+    def offer(self, request: Request, is_excluded: Callable[[Memory], bool]) -> tuple[list[Candidate], str]:
+        """The candidates, and what could not be consulted yet. Those that will be excluded take nobody's place."""
+        candidates = self._healing(lambda: self._offers(request, is_excluded))
+        return candidates, next((source.delay for source in reversed(self._sources.all) if source.delay), "")
 
     def get(self, id: str, request: Request) -> Memory | None:
-        from memhooks.local import browse
-
-        memory = self._healing(lambda sources: browse.by_id(sources, id))
-        return memory and _ours([memory])[0]
+        return self._healing(lambda: next(filter(None, (source.get(id) for source in self._sources.each())), None))
 
     def around(self, id: str, request: Request) -> list[Memory]:
-        from memhooks.local import browse
-
+        """That memory with up to `request.limit` on each side, oldest first."""
         centre = self.get(id, request)
-        return _ours(self._healing(lambda sources: browse.around(sources, centre, request.limit))) if centre else []
+        return self._healing(lambda: self._around(centre, request)) if centre else []
 
     def close(self) -> None:
-        for held in (self._meaning, self._sources):
-            if held:
-                held.close()
-        self._meaning = self._sources = None
+        self._close_meaning()
+        self._sources.close()
+        self._is_open = False
 
-    def _meaning_in(self, sources: Sources) -> Meaning | None:
-        if not self._meaning and self._settings.values.get("embeddings"):
-            from memhooks.local.embeddings.search import Meaning
+    def _close_meaning(self) -> None:
+        if self._meaning:
+            self._meaning.close()
+        self._meaning = None
 
-            self._meaning = Meaning(sources, self._settings)
-        return self._meaning
+    def _offers(self, request: Request, is_excluded: Callable[[Memory], bool]) -> list[Candidate]:
+        sources = self._sources.each()
+        if request.kind == "search" and not request.query:
+            dated = [pair for source in sources for pair in source.between(request)]
+            return [Candidate(memory) for _, memory in sorted(dated, key=lambda pair: -pair[0])]
+        enough = request.limit * _SURPLUS.get(request.kind, 1)
+        candidates = [found for source in sources for found in _first(source.offer(request), enough, is_excluded)]
+        candidates.sort(key=lambda candidate: -(candidate.memory.score or 0))
+        if request.kind in ("page", "recent") or not self._settings.values.get("embeddings"):
+            return candidates
+        from memhooks.local.embeddings.search import Meaning
 
-    def _healing(self, read: Callable[[Sources], T], *, may_retry: bool = True) -> T:
-        """Read; if an index turns out to be damaged or stale, mend it and read once more."""
+        self._meaning = self._meaning or Meaning(self._sources, self._settings)
+        return self._meaning.fused(candidates, request)
+
+    def _around(self, centre: Memory, request: Request) -> list[Memory]:
+        start, end = database.day_span(centre.date)
+        sides = (
+            (request.replace(since=0, until=start - 1), False),
+            (request.replace(since=start, until=end, limit=_MOST_AT_ONCE), False),
+            (request.replace(since=end + 1), True),
+        )
+        timed = []
+        for side, oldest_first in sides:
+            for source in self._sources.each(reversed(self._sources.all)):
+                timed += source.between(side, oldest_first=oldest_first)[:: 1 if oldest_first else -1]
+        if not any(memory.id == centre.id for _, memory in timed):
+            timed.append((end, centre))
+        ordered = [memory for _, memory in sorted(timed, key=lambda pair: pair[0])]
+        at = [memory.id for memory in ordered].index(centre.id)
+        return ordered[max(at - request.limit, 0) : at + request.limit + 1]
+
+    def _healing(self, read: Callable[[], T]) -> T:
+        """Read. An index that turns out to be damaged is thrown away, once, and the read is made again."""
+        discarded = []
         try:
-            sources = self._sources = self._sources or Sources(self._repo, patient=self._patient)
-            result = read(sources)
-            if sources.records and sources.records.is_stale:
-                sources.open_records()
-                return read(sources)
-        except database.Error as error:
-            self.close()
-            if not (may_retry and database.is_damage(error)):
-                raise BackendError(f"the local index is unusable: {error}") from None
-            discard_indexes(self._repo)
-            return self._healing(read, may_retry=False)
+            while True:
+                try:
+                    return self._current(read)
+                except database.Error as error:
+                    self.close()
+                    if not database.is_damage(error) or self._sources.reading in discarded:
+                        raise BackendError(f"the local index is unusable: {error}") from None
+                    discarded.append(self._sources.reading)
+                    self._sources.reading.discard()
         except (MemHooksError, OSError) as error:
             raise BackendError(str(error)) from None
-        return result
+
+    def _current(self, read: Callable[[], T]) -> T:
+        self._is_open = self._is_open or bool(self._sources.open())
+        result = read()
+        if not (stale := [source for source in self._sources.all if source.is_stale]):
+            return result
+        self._close_meaning()
+        for source in self._sources.each(stale):
+            source.open()
+        return read()
 
 
-def _answer(sources: Sources, request: Request, meaning: Meaning | None) -> tuple[list[Memory], str]:
-    if request.kind in ("page", "recent"):
-        from memhooks.local import browse
-
-        if request.kind == "recent":
-            return browse.recent(sources, request), sources.delay
-        from memhooks.local.pages import page_named
-
-        return page_named(sources, request.query), sources.delay
-    history, index, delay = sources.history, sources.commit_words, sources.delay
-    memories = []
-    if history and index and request.kind == "task":
-        from memhooks.local.commits.task_search import TaskSearch
-
-        search = TaskSearch(sources, history, index, request)
-        memories = search.memories()
-        delay = delay or ("" if search.is_complete else "blame is still running")
-    elif history and index and request.kind == "cue":
-        from memhooks.local.cue_cache import commits_for_cue
-
-        memories = commits_for_cue(sources, history, index, request)
-    elif history and index:
-        from memhooks.local.commits.word_search import commits_answering
-
-        memories = commits_answering(history, index, sources.subject_of(request), request)
-    if sources.records and sources.record_words:
-        from memhooks.local.records.search import records_for
-
-        memories += records_for(sources.records, sources.record_words, sources.subject_of(request), request)
-    memories.sort(key=lambda memory: -(memory.score or 0))
-    memories = meaning.fused(memories, request) if meaning else memories
-    return memories if request.kind == "search" else _with_reverts(sources, memories), delay
-
-
-def _with_reverts(sources: Sources, memories: list[Memory]) -> list[Memory]:
-    """A reverted commit near the top is followed by its revert, which says what went wrong."""
-    ordered: dict[str, Memory] = {}
-    for position, memory in enumerate(memories):
-        ordered.setdefault(memory.id, memory)
-        history = sources.history
-        if history and memory.type == "commit" and memory.status and position < _REVERTS_SHOWN_FOR_FIRST:
-            revert = history.reverted_by(history.find(memory.id) or 0)
-            if revert:
-                later = history.memory(revert, memory.score, f"reverts {memory.id[:8]}")
-                ordered.setdefault(later.id, next((known for known in memories if known.id == later.id), later))
-    return [*ordered.values()]
-
-
-def _ours(memories: list[Memory]) -> list[Memory]:
-    for memory in memories:
-        memory.backend = LOCAL
-    return memories
+def _first(candidates: Iterable[Candidate], enough: float, is_excluded: Callable[[Memory], bool]) -> list[Candidate]:
+    taken, excluded = [], 0
+    for candidate in candidates:
+        taken.append(candidate)
+        excluded += is_excluded(candidate.memory)
+        if len(taken) - excluded >= enough or excluded == _MOST_EXCLUDED:
+            break
+    return taken

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from _sqlite3 import connect  # the `sqlite3` package would also import datetime and collections
 
 from memhooks.core.files import remove
@@ -11,17 +12,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from sqlite3 import Connection, Error
+
+    from memhooks_adapters.base import Request
 else:
     from _sqlite3 import Error
 
-__all__ = ["WORD_COLUMNS", "Error", "discard", "id_list", "is_damage", "open_existing", "open_or_create"]
+__all__ = ["Error"]
+
+ALL = 1 << 30  # as a limit
+LAST_SECOND = 32_503_680_000  # a forged date must not overflow the calendar
 
 # Which rows hold a word is all that we ask, so no positions are kept.
 WORD_COLUMNS = """title, body, detail=column, columnsize=0,
     tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 """
 _BUSY_SECONDS = 0.25
-_BUSY, _LOCKED, _READ_ONLY, _INTERRUPTED, _IO_ERROR, _FULL, _CANNOT_OPEN = 5, 6, 8, 9, 10, 13, 14
+_CORRUPT, _NOT_A_DATABASE = 11, 26
 
 
 def open_existing(path: str, version: int) -> Connection | None:
@@ -56,9 +62,9 @@ def open_or_create(path: str, version: int, schema: str) -> Connection:
 
 
 def is_damage(error: Error) -> bool:
-    """Whether the file is at fault, and not the moment or the disk."""
+    """Whether the file is at fault, and not the moment, the disk or our SQL."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code not in (_BUSY, _LOCKED, _READ_ONLY, _INTERRUPTED, _IO_ERROR, _FULL, _CANNOT_OPEN)
+    return code in (_CORRUPT, _NOT_A_DATABASE) or str(error).startswith("Could not decode")
 
 
 def discard(path: str) -> None:
@@ -69,3 +75,23 @@ def discard(path: str) -> None:
 def id_list(ids: Iterable[int]) -> str:
     """Row ids for `IN`, written out because there can be more than SQLite allows parameters."""
     return f"({','.join(map(str, ids))})"
+
+
+def time_span(request: Request) -> tuple[float, float]:
+    """A request's dates for `BETWEEN`."""
+    return request.since or 0, LAST_SECOND if request.until is None else request.until
+
+
+def day_of(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(max(seconds, 0)))
+
+
+def day_span(date: str | None) -> tuple[int, int]:
+    """The first and last second of a day. What has no date comes after everything."""
+    import calendar
+
+    try:
+        start = calendar.timegm(time.strptime(date or "", "%Y-%m-%d"))
+    except ValueError:
+        start = LAST_SECOND
+    return start, start + 86_399

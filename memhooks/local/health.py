@@ -4,8 +4,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from memhooks.core.repo import Repo
-from memhooks.local import database, traits
+from memhooks.local import database
 from memhooks.local.commits import history
+from memhooks.local.commits.history import TELLING
 from memhooks.local.records import index
 
 _WAIT_SECONDS = 10
@@ -27,7 +28,7 @@ def index_health(repo: Repo) -> IndexHealth:
         if not (indexed := history.open_history(repo, head, _WAIT_SECONDS)):
             return IndexHealth("missing", records=count)
         with closing(indexed.db):
-            rows = indexed.db.execute("SELECT id FROM commits WHERE traits & ?", (traits.TELLING,))
+            rows = indexed.db.execute("SELECT id FROM commits WHERE traits & ?", (TELLING,))
             telling = sum(indexed.reaches(commit) for (commit,) in rows)
     except database.Error:
         return IndexHealth("damaged", records=count)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _MAX_TERMS = 24
 # Rarity is judged as if there were this many more memories, or in a young project every word would look common.
 _PRIOR_MEMORIES = 50
+_ORDINARY_LENGTH = 1500
 
 
 class Posting:
@@ -72,12 +73,16 @@ class WordIndex:
 class Query:
     """Terms weighed by rarity across all the indexes: 1 for a word in one memory, near 0 for one in most."""
 
-    def __init__(self, terms: Iterable[str], indexes: Sequence[WordIndex]) -> None:
+    def __init__(self, terms: Iterable[str], indexes: Iterable[WordIndex]) -> None:
         chosen = words.unique(terms)
         if len(chosen) > _MAX_TERMS:  # long words are the likelier to be rare
             chosen = sorted(chosen, key=len, reverse=True)[:_MAX_TERMS]
-        self.memories = size = sum(index.size for index in indexes) + _PRIOR_MEMORIES
-        counts = {term: sum(index.posting(term).count for index in indexes) for term in chosen}
+        size, counts = _PRIOR_MEMORIES, dict.fromkeys(chosen, 0.0)
+        for index in indexes:
+            size += index.size
+            counts = {term: count + index.posting(term).count for term, count in counts.items()}
+        # In a long history a word that nobody ever wrote marks another subject; in a short one it means little.
+        self._unknown_in_prompt = min(max(log(size / 20) / log(250), 0.25), 1)
         self.weights = {
             term: max(log(size / (count + 0.5)) / log(size / 1.5), 0.01) for term, count in counts.items() if count
         }
@@ -97,6 +102,16 @@ class Query:
     def terms_in(self, index: WordIndex, row: int) -> list[str]:
         return [term for term in self.weights if row in index.posting(term).anywhere]
 
+    def evidence(self, index: WordIndex, row: int, mass: float, in_title: float = 0) -> dict[str, float]:
+        """What the gate needs to know of one row's words."""
+        return {
+            "words": mass,
+            "words in title": in_title,
+            "words matched": len(self.terms_in(index, row)) if mass else 0,
+            "share of question": self.coverage(mass, 0.6),
+            "share of prompt": self.coverage(mass, self._unknown_in_prompt),
+        }
+
     def coverage(self, mass: float, unknown_weight: float) -> float:
         """The share of the query that a mass is, where a word that no memory holds counts `unknown_weight`."""
         return min(mass / (self.mass + unknown_weight * len(self.unknown)), 1.0) if mass else 0.0
@@ -113,6 +128,11 @@ class Names:
                 parts = terms[:-1] if terms[-1] == "".join(terms[:-1]) else terms
                 rows = set.intersection(*(index.posting(term).anywhere for term in parts))
                 self.by_row.update(dict.fromkeys(rows | index.posting("".join(parts)).anywhere, name))
+
+
+def discounted(mass: float, length: int) -> float:
+    """A long text holds many words by chance."""
+    return mass / (1 + max(length - _ORDINARY_LENGTH, 0) / (10 * _ORDINARY_LENGTH))
 
 
 def best(scores: dict[int, float], count: int) -> list[int]:

@@ -1,11 +1,13 @@
-"""Found memories as lines of text."""
+"""Found memories as lines of text, or as JSON."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
+from memhooks.core.config import LOCAL
+from memhooks.core.questions import is_commit
 from memhooks.core.quoting import cut, inline
 from memhooks.core.redact import printable
-from memhooks.queries.lookup import ref_of
+from memhooks.queries.packs import Pack
 from memhooks_adapters.base import Memory
 
 Detail = Literal["ids_only", "summary", "detailed"]
@@ -14,6 +16,22 @@ _TITLE_BYTES = 100
 _EXCERPT_BYTES = 600
 _REF_BYTES = 300
 _WIDEST_COLUMN = 40
+
+
+def ref_of(memory: Memory) -> str:
+    """A memory's id as it is typed."""
+    if memory.backend != LOCAL:
+        return f"{memory.backend}:{memory.id}"
+    return memory.id[:8] if is_commit(memory) else memory.id
+
+
+def as_json(found: Pack, detail: Detail | None = None) -> dict[str, Any]:
+    """`ref` is what `timeline` and `show` take. With no `detail`, texts are whole."""
+    texts = [excerpt(one, detail) if detail else one.text for one in found.memories]
+    listed = [
+        {"ref": ref_of(one), **one.fields(), "text": text} for one, text in zip(found.memories, texts, strict=True)
+    ]
+    return {"status": found.status, "memories": listed, "warnings": found.warnings}
 
 
 def rows(memories: Sequence[Memory], detail: Detail = "summary", centre: Memory | None = None) -> list[str]:

@@ -1,62 +1,30 @@
 """Look-up in three steps: search for ids, see what came around one, and read those that matter."""
 
-import os
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
 
-from memhooks.core.config import LOCAL, load_settings
+from memhooks.core.config import LOCAL, Settings
 from memhooks.core.errors import MemHooksError, UsageError
+from memhooks.core.questions import Answer, Candidate, Question
 from memhooks.core.redact import printable, scrub
-from memhooks.core.repo import find_repo
+from memhooks.core.repo import Repo
 from memhooks.core.words import unique
-from memhooks.queries.packs import failures, status_of
-from memhooks.recall import lookup
-from memhooks.recall.plan import Answer
+from memhooks.local.database import ALL
+from memhooks.queries.packs import Pack, pack_of
+from memhooks.recall.ask import ask, failures
 from memhooks.recall.scene import Scene
-from memhooks.routing.exclude import excluded_by
+from memhooks.recall.select import select
+from memhooks.remote.fanout import Read
+from memhooks.routing.exclude import Excludes
 from memhooks_adapters.base import Memory, Request
 
 MAX_LIMIT = 1000
-_EVERYTHING = 1 << 30
+_MOST_FROM_A_SERVER = 100
 _AGE = re.compile(r"(\d{1,4})([dw])")
 
 
-@dataclass
-class Found:
-    status: str  # as a pack's
-    memories: list[Memory]
-    warnings: list[str] = field(default_factory=list)
-
-    def as_json(self, text_of: Callable[[Memory], str] = lambda memory: memory.text) -> dict[str, Any]:
-        """`ref` is what `timeline` and `show` take."""
-        listed = [{"ref": ref_of(one), **one.fields(), "text": text_of(one)} for one in self.memories]
-        return {"status": self.status, "memories": listed, "warnings": self.warnings}
-
-
-def ref_of(memory: Memory) -> str:
-    """A memory's id as it is typed."""
-    if memory.backend != LOCAL:
-        return f"{memory.backend}:{memory.id}"
-    return memory.id[:8] if memory.type == "commit" and memory.source.startswith("commit ") else memory.id
-
-
-def scene_at(cwd: str, paths: Sequence[str] = ()) -> Scene:
-    """Where the caller stands, which is the first route, and the paths that a search is limited to."""
-    repo = find_repo(cwd)
-    scene = Scene(repo, load_settings(repo), cwd)
-    scene.add_route(repo.relative(cwd) or "")
-    for path in paths:
-        if (name := repo.relative(os.path.join(cwd, path))) is None:
-            raise UsageError(f"{path} is not in the work tree at {repo.root}")
-        scene.paths[name] = []
-        scene.add_route(name)
-    return scene
-
-
-def search(scene: Scene, query: str, *, type: str = "", since: str = "", until: str = "", limit: int = 20) -> Found:
+def search(scene: Scene, query: str, *, type: str = "", since: str = "", until: str = "", limit: int = 20) -> Pack:
     """The best matches in the scene's paths, the backends taking turns. With no query, the newest."""
     if not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"the limit must be from 1 to {MAX_LIMIT}")
@@ -65,40 +33,47 @@ def search(scene: Scene, query: str, *, type: str = "", since: str = "", until: 
         raise UsageError(f"the dates end on {last}, before they start on {first}")
     kind = type.strip().lower().replace("-", "_")
 
-    def passes(memory: Memory) -> bool:
-        is_in_time = str(first or "") <= (memory.date or "") <= str(last or date.max) and bool(memory.date)
-        return bool(memory.text.strip()) and kind in ("", memory.type) and (is_in_time or not (first or last))
+    def passes(candidate: Candidate) -> bool:
+        day = candidate.memory.date or ""
+        is_in_time = bool(day) and str(first or "") <= day <= str(last or date.max)
+        return kind in ("", candidate.memory.type) and (is_in_time or not (first or last))
 
     request = _place(scene).replace(
         query=scrub(query).strip(),
-        paths={path: () for path in scene.paths if path},
+        paths=dict.fromkeys(scene.named_paths(), ()),
         since=first and datetime.combine(first, time.min, UTC).timestamp(),
         until=last and datetime.combine(last, time.max, UTC).timestamp(),
-        limit=_EVERYTHING if kind or first or last else 2 * limit,  # some will drop out below
+        limit=ALL if kind or first or last else 2 * limit,  # some will drop out below
+        exclude=_exclude_of(scene),
     )
     if query.strip() and not request.query:
         raise UsageError("all of the query is <private>, so nothing can be asked")
-    answers = lookup.search(scene.repo, scene.settings, request)
-    ranked = [pair for answer in answers for pair in enumerate(filter(passes, _stamped([answer])))]
-    memories = [memory for _, memory in sorted(ranked, key=lambda pair: pair[0])]
+    answers = look_into(scene.repo, scene.settings, request)
+    for answer in answers:
+        answer.candidates = [*filter(passes, answer.candidates)]
+        answer.question.depth = limit
+    selection = select(answers, ALL)
     if not request.query:
-        memories.sort(key=lambda memory: memory.date or "", reverse=True)
-    return _without_excluded(scene, answers, memories, limit)
+        selection.chosen.sort(key=lambda candidate: candidate.memory.date or "", reverse=True)
+    return _found(scene, answers, selection.chosen[:limit], selection.excluded)
 
 
-def timeline(scene: Scene, ref: str, count: int = 5) -> tuple[Memory, Found]:
+def timeline(scene: Scene, ref: str, count: int = 5) -> tuple[Memory, Pack]:
     """That memory, and it among up to `count` on each side from its own backend, oldest first."""
     if not 0 <= count <= MAX_LIMIT:
         raise UsageError(f"the count must be from 0 to {MAX_LIMIT}")
     centre = _one(scene, ref)
-    answers = lookup.around(scene.repo, scene.settings, centre.id, count, centre.backend, _place(scene))
-    if not (memories := _stamped(answers)):
+    place = _place(scene).replace(limit=count)
+    answers = look_into(scene.repo, scene.settings, place, around(centre.id), centre.backend)
+    if not (near := [candidate for answer in answers for candidate in answer.candidates]):
         causes = failures(answers) or [f"{centre.backend} does not say what came before and after a memory"]
-        return centre, Found("partial", [centre], causes)
-    return centre, _without_excluded(scene, answers, memories, _EVERYTHING, spared=centre.id)
+        return centre, Pack("partial", [centre], causes)
+    excludes = Excludes(_exclude_of(scene))
+    shown = [one for one in near if one.memory.id == centre.id or not excludes.covers(one.memory)]
+    return centre, _found(scene, answers, shown, len(near) - len(shown))
 
 
-def show(scene: Scene, refs: Sequence[str]) -> Found:
+def show(scene: Scene, refs: Sequence[str]) -> Pack:
     """Each of these in full. One that cannot be had is a warning, and costs none of the others."""
     memories, warnings = [], []
     for ref in unique(refs):
@@ -106,7 +81,26 @@ def show(scene: Scene, refs: Sequence[str]) -> Found:
             memories.append(_one(scene, ref))
         except MemHooksError as error:
             warnings.append(str(error))
-    return Found("failed" if not memories else "partial" if warnings else "ok", memories, warnings)
+    return Pack("failed" if not memories else "partial" if warnings else "ok", memories, warnings)
+
+
+def look_into(
+    repo: Repo, settings: Settings, request: Request, read: Read | None = None, only: str | None = None
+) -> list[Answer]:
+    """One answer from each backend, or from `only` that one, with the same guards as recall."""
+    calls = []
+    for name in [only] if only else settings.backends:
+        own = request if name == LOCAL else request.replace(limit=min(request.limit, _MOST_FROM_A_SERVER))
+        calls.append((name, Question(own, request.query, "", own.limit, withheld=request.exclude)))
+    return ask(repo, settings, calls, read=read)
+
+
+def by_id(id: str) -> Read:
+    return lambda backend, request: [*filter(None, [backend.get(id, request)] if hasattr(backend, "get") else ())]
+
+
+def around(id: str) -> Read:
+    return lambda backend, request: [*backend.around(id, request)] if hasattr(backend, "around") else []
 
 
 def _one(scene: Scene, ref: str) -> Memory:
@@ -116,8 +110,8 @@ def _one(scene: Scene, ref: str) -> Memory:
     tries = [(prefix, rest)] if rest and prefix in backends else [(name, ref) for name in backends if ref]
     causes = []
     for backend, name in sorted(tries, key=lambda pair: pair[0] != LOCAL):
-        answers = lookup.get(scene.repo, scene.settings, name, backend, _place(scene))
-        if memories := _stamped(answers):
+        answers = look_into(scene.repo, scene.settings, _place(scene), by_id(name), backend)
+        if memories := answers[0].memories:
             return memories[0]
         causes += failures(answers)
     raise MemHooksError("; ".join(causes) or f"no memory has the id {ref}; `search` lists ids")
@@ -132,29 +126,14 @@ def _place(scene: Scene) -> Request:
     )
 
 
-def _stamped(answers: Sequence[Answer]) -> list[Memory]:
-    for answer in answers:
-        for memory in answer.memories:
-            memory.backend = answer.backend
-    return [memory for answer in answers for memory in answer.memories]
+def _exclude_of(scene: Scene) -> list[str]:
+    return unique(item.text for route in scene.routes.values() for item in route.exclude)
 
 
-def _without_excluded(
-    scene: Scene, answers: Sequence[Answer], memories: list[Memory], limit: int, spared: str = ""
-) -> Found:
-    entries = unique(item.text for route in scene.routes.values() for item in route.exclude)
-    kept: list[Memory] = []
-    excluded = 0
-    for memory in memories:
-        if len(kept) == limit:
-            break
-        record_path = memory.source if memory.backend == LOCAL and memory.type != "commit" else None
-        if memory.id != spared and excluded_by(entries, memory.text, memory.tags, record_path):
-            excluded += 1
-        else:
-            kept.append(memory)
-    warnings = scene.warnings() + failures(answers) + [f"{excluded} left out by `exclude`"] * bool(excluded)
-    return Found(status_of(answers, found=bool(kept)), kept, warnings)
+def _found(scene: Scene, answers: Sequence[Answer], shown: Sequence[Candidate], excluded: int) -> Pack:
+    found = pack_of(scene, answers, shown)
+    found.warnings += [f"{excluded} left out by `exclude`"] * bool(excluded)
+    return found
 
 
 def _day(text: str) -> date | None:

@@ -1,87 +1,113 @@
-"""Recall on request: no ledger, and it waits for the index, blame and slow servers."""
+"""A pack on request: the pipeline with no ledger, waiting for the index, blame and slow servers."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from memhooks.core import prompts
 from memhooks.core.config import Settings
 from memhooks.core.errors import MemHooksError
+from memhooks.core.questions import Answer, Candidate
+from memhooks.core.quoting import cut, inline, quote, size
 from memhooks.core.repo import Repo
 from memhooks.core.words import unique
-from memhooks.recall import briefing, render
-from memhooks.recall import plan as questions
-from memhooks.recall.ask import gather
-from memhooks.recall.plan import Answer, Question
-from memhooks.recall.render import Pack
+from memhooks.recall import briefing
+from memhooks.recall.ask import ask, failures, of_every_backend
+from memhooks.recall.plan import plan
+from memhooks.recall.render import HEADER, MAX_BYTES, MAX_MEMORIES, PREAMBLE, render
 from memhooks.recall.scene import Scene
-from memhooks.recall.select import fuse
+from memhooks.recall.select import Selection, select
 from memhooks.routing.route import Cue, Route
+from memhooks_adapters.base import Memory
 
-_PATIENCE_SECONDS = 10.0
-
-
-def recall(scene: Scene, prompt: str = "") -> Pack:
-    answers = ask(scene, plan(scene, prompt))
-    fused = fuse(answers)
-    finds = fused.finds[: render.MAX_MEMORIES]
-    parts = [f"{render.HEADER}\n{render.PREAMBLE}", briefing.about_scene(scene, answers, fused.answered)]
-    text, count = render.compose(parts, finds, fused.excluded, failures(answers), render.MAX_BYTES)
-    return Pack(
-        status_of(answers, found=bool(count)),
-        text if count or parts[1] else "",
-        [find.memory for find in finds[:count]],
-        queries_of(answers),
-        scene.warnings() + failures(answers),
-    )
+STATIC_HEADING = "## Memory Pack"
+# Fenced, so that a runtime that expands `@path` in its instruction files takes none from a memory.
+_STATIC_FRAME = f"{STATIC_HEADING}\n\n{PREAMBLE}\n\n```text\n{{}}\n```"
+_ROOM_FOR_MARKERS = 100  # those that `pack --into` adds
 
 
-def plan(scene: Scene, prompt: str) -> list[Question]:
-    """Everything that a scene asks."""
-    prompt = prompts.cleaned(prompt)
-    anchors = [] if scene.paths else scene.anchors()
-    paths = {path: spans for path, spans in scene.paths.items() if path}
-    for anchor in anchors:
-        scene.add_route(anchor)
-    task = questions.about_task(scene, prompt, paths, anchors, render.MAX_MEMORIES)
-    if prompt and prompts.carries_on(prompt):
-        task += questions.about_task(scene, "", {}, anchors, render.MAX_MEMORIES)
-    return task + questions.from_routes(scene, prompt)
+@dataclass
+class Pack:
+    """`status` is ok, empty, partial (some backend could not be asked) or failed (none could)."""
+
+    status: str
+    memories: list[Memory]
+    warnings: list[str]
+    text: str = ""
+    queries: Sequence[str] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """What `recall --format json` prints."""
+        memories = [{"id": m.id} | m.fields() | {"tags": [*m.tags], "paths": [*m.paths]} for m in self.memories]
+        return {
+            "status": self.status,
+            "text": self.text,
+            "memories": memories,
+            "queries": [*self.queries],
+            "warnings": self.warnings,
+        }
 
 
-def ask(scene: Scene, asked: Sequence[Question]) -> list[Answer]:
-    """Every backend's answer to every question."""
-    calls = [(backend, question) for question in asked for backend in scene.settings.backends]
-    return gather(scene.repo, scene.settings, calls, patience(scene.settings), unasked=False)
+def recall(scene: Scene) -> Pack:
+    answers, selection = _selected(scene)
+    told = briefing.compose(briefing.statements(scene), answers, selection.answered)
+    text, count = render(selection, [f"{HEADER}\n{PREAMBLE}", told], failures(answers), MAX_BYTES)
+    return pack_of(scene, answers, selection.chosen[:count], text if count or told else "")
 
 
-def patience(settings: Settings) -> float:
-    """Until when, on the monotonic clock, a command that starts now waits for servers."""
-    seconds: float = settings.values.get("deadline", _PATIENCE_SECONDS)
-    return time.monotonic() + seconds
+def static_pack(scene: Scene, min_score: float = 0, *, personal: bool = True) -> Pack:
+    """A Markdown block, for a worker that cannot recall for itself. A memory with no score passes `min_score`."""
+
+    def is_wanted(candidate: Candidate) -> bool:
+        score, is_personal = candidate.memory.score, candidate.memory.source.startswith("personal/")
+        return (score is None or score >= min_score) and (personal or not is_personal)
+
+    answers, selection = _selected(scene, is_wanted)
+    opening = [briefing.compose(briefing.statements(scene), answers, selection.answered)]
+    if not selection.chosen:
+        tried = "\n".join(map(inline, _queries_of(answers))) or "(no prompt, path or cue)"
+        opening.insert(0, f"No memories. Queries tried:\n{cut(quote(tried), 3000)}")
+    room = MAX_BYTES - _ROOM_FOR_MARKERS - size(_STATIC_FRAME)
+    body, count = render(selection, opening, failures(answers), room, _static_heading)
+    return pack_of(scene, answers, selection.chosen[:count], _STATIC_FRAME.format(body))
 
 
 def unanswered_cues(repo: Repo, settings: Settings, route: Route) -> list[Cue]:
     """The route's cues that no backend can answer. Raises MemHooksError if one could not be asked."""
     scene = Scene(repo, settings, repo.root)
     scene.routes = {route.target: route}
-    asked = questions.from_routes(scene, "")
-    answers = ask(scene, asked)
+    answers, selection = _selected(scene)
     if causes := failures(answers):
         raise MemHooksError("; ".join(causes))
-    answered = fuse(answers).answered
-    return [question.cue for question in asked if question.cue and question.key not in answered]
+    unanswered = {answer.question.request.query for answer in answers if answer.question.key not in selection.answered}
+    return [cue for cue in route.cues if cue.text in unanswered]
 
 
-def failures(answers: Sequence[Answer]) -> list[str]:
-    return unique(f"could not ask {answer.backend}: {answer.error}" for answer in answers if answer.error)
+def pack_of(scene: Scene, answers: Sequence[Answer], shown: Sequence[Candidate], text: str = "") -> Pack:
+    status = "ok" if shown else "empty"
+    if causes := failures(answers):
+        status = "partial" if shown or not all(answer.error for answer in answers) else "failed"
+    memories = [candidate.memory for candidate in shown]
+    return Pack(status, memories, scene.warnings() + causes, text, _queries_of(answers))
 
 
-def queries_of(answers: Sequence[Answer]) -> list[str]:
+def _selected(
+    scene: Scene, is_wanted: Callable[[Candidate], bool] = lambda candidate: True
+) -> tuple[list[Answer], Selection]:
+    answers = ask(scene.repo, scene.settings, of_every_backend(scene.settings, plan(scene)))
+    return answers, select(answers, MAX_MEMORIES, is_wanted)
+
+
+def _queries_of(answers: Sequence[Answer]) -> list[str]:
     return unique(answer.question.request.query or answer.question.why for answer in answers)
 
 
-def status_of(answers: Sequence[Answer], *, found: bool) -> str:
-    failed = sum(bool(answer.error) for answer in answers)
-    if failed:
-        return "failed" if failed == len(answers) and not found else "partial"
-    return "ok" if found else "empty"
+def _static_heading(number: int, memory: Memory) -> str:
+    title = inline(memory.title or memory.text.strip().partition("\n")[0], 80)
+    facts: Sequence[str] = (
+        f"ID: {inline(memory.id[:12] if memory.type == 'commit' else memory.id)}",
+        f"score: {'none' if memory.score is None else f'{memory.score:.2f}'}",
+        f"source: {inline(f'{memory.backend}, {memory.source}' if memory.source else memory.backend)}",
+        f"date: {inline(memory.date or 'none', 30)}",
+        *([f"status: {inline(memory.status)}"] if memory.status else []),
+    )
+    return f"{number}. [{inline(memory.type or 'memory', 30)}] {title}\n   {' | '.join(facts)}"

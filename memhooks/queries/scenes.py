@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from memhooks.core import prompts
 from memhooks.core.config import load_settings
 from memhooks.core.errors import UsageError
 from memhooks.core.event import Target
@@ -16,7 +17,9 @@ from memhooks.runtimes.mentions import paths_in
 _LINES = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
 
 
-def scene_for(prompt: str, arguments: Sequence[str], cwd: str, roles: Sequence[str] = ()) -> Scene:
+def scene_for(
+    prompt: str, arguments: Sequence[str], cwd: str, roles: Sequence[str] = (), edited_lately: list[str] | None = None
+) -> Scene:
     """The scene of `PATH[:START-END]` arguments; with none, of `cwd`, the paths in the prompt and the anchors."""
     targets = [_target(argument, cwd) for argument in arguments]
     repo = find_repo(cwd)
@@ -27,7 +30,23 @@ def scene_for(prompt: str, arguments: Sequence[str], cwd: str, roles: Sequence[s
             raise UsageError(f"{argument} is not in the work tree at {repo.root}")
     settings = load_settings(repo)
     scene = Scene(repo, settings, repo.root if targets else cwd, targets or paths_in(prompt, cwd), active_roles(*roles))
-    scene.edited_lately = anchors.recent(repo, settings)
+    scene.task = scene.prompt = prompts.cleaned(prompt)
+    if not scene.paths:
+        scene.edited_lately = anchors.recent(repo, settings) if edited_lately is None else edited_lately
+        scene.take_up(scene.prompt)
+    return scene
+
+
+def scene_at(cwd: str, paths: Sequence[str] = ()) -> Scene:
+    """Where the caller stands, which is the first route, and the paths that a search is limited to."""
+    repo = find_repo(cwd)
+    scene = Scene(repo, load_settings(repo), cwd)
+    scene.add_route(repo.relative(cwd) or "")
+    for path in paths:
+        if (name := repo.relative(os.path.join(cwd, path))) is None:
+            raise UsageError(f"{path} is not in the work tree at {repo.root}")
+        scene.paths[name] = []
+        scene.add_route(name)
     return scene
 
 

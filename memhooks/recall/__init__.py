@@ -1,1 +1,1 @@
-"""From routes and targets to a pack."""
+"""The pipeline that every caller runs: `plan`, `ask`, `select` (with its `gate`) and `render`."""

@@ -1,48 +1,72 @@
-"""Asking all backends side by side, under one deadline."""
+"""Step two: all backends side by side, under one deadline."""
 
 from __future__ import annotations
 
 import time
 
 from memhooks.core.config import LOCAL
+from memhooks.core.questions import Answer, Candidate
+from memhooks.core.words import unique
 from memhooks.local.backend import LocalBackend
-from memhooks.recall.plan import Answer
+from memhooks.routing.exclude import Excludes
 from memhooks_adapters.base import BackendError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from memhooks.core.config import Settings
+    from memhooks.core.questions import Question
     from memhooks.core.repo import Repo
-    from memhooks.recall.plan import Question
+    from memhooks.remote.fanout import Read
+
+_SECONDS_FOR_A_COMMAND = 10.0
 
 
-def gather(
-    repo: Repo, settings: Settings, calls: Sequence[tuple[str, Question]], deadline: float, *, unasked: bool
+def ask(
+    repo: Repo,
+    settings: Settings,
+    calls: Sequence[tuple[str, Question]],
+    deadline: float | None = None,
+    read: Read | None = None,
 ) -> list[Answer]:
-    """One answer for each (backend name, question), in order. `deadline` is on the monotonic clock.
+    """One answer for each (backend name, question), in order. `read` takes the place of a backend's search.
 
-    `unasked` means that a hook is asking: it takes what is ready, where a command waits for the index.
+    A hook gives its `deadline`, on the monotonic clock, and takes what is ready. A command waits for the index.
     """
-    local = LocalBackend(repo, settings, patient=not unasked)
+    local = LocalBackend(repo, settings, unasked=deadline is not None)
+    if deadline is None:
+        deadline = time.monotonic() + settings.values.get("deadline", _SECONDS_FOR_A_COMMAND)
     # A generator: the servers are started first, and `local` answers while they work.
-    own = (_ask_local(local, question, deadline, unasked) for name, question in calls if name == LOCAL)
-    if not (remote := [call for call in calls if call[0] != LOCAL]):
-        return [*own]
-    from memhooks.remote import FanOut
+    own = (_ask_local(local, question, deadline, read) for name, question in calls if name == LOCAL)
+    try:
+        if not (remote := [call for call in calls if call[0] != LOCAL]):
+            return [*own]
+        from memhooks.remote.fanout import FanOut
 
-    with FanOut(repo, settings, remote, deadline, unasked=unasked) as servers:
-        ours, theirs = iter([*own]), iter(servers.answers())
-    return [next(ours if name == LOCAL else theirs) for name, _ in calls]
+        with FanOut(repo, settings, remote, deadline, read) as servers:
+            ours, theirs = iter([*own]), iter(servers.answers())
+        return [next(ours if name == LOCAL else theirs) for name, _ in calls]
+    finally:
+        local.close()
 
 
-def _ask_local(local: LocalBackend, question: Question, deadline: float, unasked: bool) -> Answer:
-    left = deadline - time.monotonic()
-    if unasked and left <= 0:
+def of_every_backend(settings: Settings, questions: Iterable[Question]) -> list[tuple[str, Question]]:
+    return [(backend, question) for question in questions for backend in settings.backends]
+
+
+def failures(answers: Sequence[Answer]) -> list[str]:
+    return unique(f"could not ask {answer.backend}: {answer.error}" for answer in answers if answer.error)
+
+
+def _ask_local(local: LocalBackend, question: Question, deadline: float, read: Read | None) -> Answer:
+    request = question.request.replace(timeout=deadline - time.monotonic())
+    if request.unasked and request.timeout <= 0:
         return Answer(LOCAL, question, delay="time ran out")
     try:
-        memories, delay = local.answer(question.request.replace(unasked=unasked, timeout=left))
+        if read:
+            return Answer(LOCAL, question, [*map(Candidate, read(local, request))])
+        candidates, delay = local.offer(request, Excludes(request.exclude).covers)
     except BackendError as error:
         return Answer(LOCAL, question, error=str(error))
-    return Answer(LOCAL, question, memories, delay=delay)
+    return Answer(LOCAL, question, candidates, delay=delay)

@@ -1,9 +1,11 @@
-"""What a scene asks of memory: its cues, its pages, and what bears on the task."""
+"""Step one: what a scene asks of memory. That is its cues, its pages, and what bears on the task."""
 
 from __future__ import annotations
 
 import time
 
+from memhooks.core import prompts
+from memhooks.core.questions import Question, banks_key
 from memhooks.core.words import unique
 from memhooks.recall.scene import is_within
 from memhooks_adapters.base import Request
@@ -11,13 +13,16 @@ from memhooks_adapters.base import Request
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
+    from typing import Any, Literal, TypeAlias
 
     from memhooks.core.event import Span
     from memhooks.recall.scene import Scene
     from memhooks.routing.route import Cue, Item, Route
-    from memhooks_adapters.base import Memory
 
+    Occasion: TypeAlias = Literal["request", "start", "prompt", "read", "edit"]  # all but the first are a hook's
+
+# How far down a ranking each looks. An edit looks past its pack, since the read before it took the best.
+_DEPTHS = {"request": 10, "prompt": 10, "read": 3, "edit": 8}
 _ANSWERS_PER_CUE = 3
 _MAX_CUES = 40
 _RECENT_DAYS = 7
@@ -25,59 +30,47 @@ _RECENT_MEMORIES = 5
 _UNSET_PRIORITY = 0.5
 
 
-class Question:
-    """A request that every backend is asked, and how much of each answer we keep.
-
-    `request.options` holds every backend's options by name, until `remote` picks out one backend's own.
-    """
-
-    __slots__ = ("cue", "depth", "key", "request", "why", "withheld")
-
-    def __init__(
-        self, request: Request, key: str, why: str, depth: int, cue: Cue | None = None, withheld: Sequence[str] = ()
-    ) -> None:
-        # Excluded and repeated memories drop out later, so ask for more than we keep.
-        self.request = request.replace(limit=2 * depth + 2)
-        self.key = f"{request.kind} {_banks(request.bank, request.options)} {key}"  # equal: not worth asking twice
-        self.why = why
-        self.depth = depth
-        self.cue = cue
-        self.withheld = withheld  # excludes from hook files that may not be used: they filter, but are never sent
-
-
-class Answer:
-    """One backend's reply to one question. With `error` it could not be asked; with `delay`, not fully yet."""
-
-    __slots__ = ("backend", "delay", "error", "memories", "question")
-
-    def __init__(
-        self, backend: str, question: Question, memories: Sequence[Memory] = (), *, error: str = "", delay: str = ""
-    ) -> None:
-        self.backend = backend
-        self.question = question
-        self.memories = memories
-        self.error = error
-        self.delay = delay
+def plan(
+    scene: Scene,
+    occasion: Occasion = "request",
+    paths: Mapping[str, Sequence[Span]] | None = None,
+    *,
+    with_recent: bool = False,
+) -> list[Question]:
+    """The questions, most urgent first. `paths` narrows the scene's to the lines that are new. Nothing is changed."""
+    paths = scene.named_paths() if paths is None else paths
+    questions = _about_recent(scene) if occasion == "start" or with_recent else []
+    if occasion != "start":
+        if paths or occasion == "request" or prompts.has_subject(scene.prompt):
+            questions += _about_task(scene, scene.task, paths, scene.anchors, _DEPTHS[occasion])
+        if scene.unseen_anchors and prompts.carries_on(scene.prompt):
+            questions += _about_task(scene, "", {}, scene.unseen_anchors, _DEPTHS[occasion])
+        questions += _from_routes(scene)
+    for question in questions:
+        request = question.request
+        request.unasked = occasion != "request"
+        request.limit = 2 * question.depth + 2  # the gate will drop some, and others have been given already
+    return [*{question.key: question for question in questions}.values()]
 
 
-def from_routes(scene: Scene, prompt: str) -> list[Question]:
+def _from_routes(scene: Scene) -> list[Question]:
     """The pages, then the cues: highest priority first and, among equals, the most local."""
     pages: dict[str, Question] = {}
-    cues: dict[str, Question] = {}
+    cues: dict[str, tuple[Cue, Question]] = {}
     withheld = _withheld(scene)
     for route in scene.routes.values():
         for name, why in _page_names(route):
-            request = _request([route]).replace(kind="page", query=name)
-            question = Question(request, name, why, 1, withheld=withheld)
+            question = Question(_request([route]).replace(kind="page", query=name), name, why, 1, withheld=withheld)
             pages.setdefault(question.key, question)
         for cue in route.cues:
-            question = _from_cue(scene, route, cue, prompt, withheld)
-            first = cues.setdefault(question.key, question).request
+            question = _from_cue(scene, route, cue, withheld)
+            first = cues.setdefault(question.key, (cue, question))[1].request
             first.exclude = tuple(unique([*first.exclude, *cue.exclude]))
-    return [*pages.values(), *sorted(cues.values(), key=_urgency)[:_MAX_CUES]]
+    urgent = sorted(cues.values(), key=lambda pair: _urgency(pair[0]))[:_MAX_CUES]
+    return [*pages.values(), *(question for _, question in urgent)]
 
 
-def about_task(
+def _about_task(
     scene: Scene, prompt: str, paths: Mapping[str, Sequence[Span]], anchors: Sequence[str], depth: int
 ) -> list[Question]:
     """Paths with the same bank and excludes share a question, so that a commit that touches several is ranked whole."""
@@ -87,7 +80,7 @@ def about_task(
     for path in [*paths] or scene.routes:
         route = scene.routes[path]
         exclude = _texts([route.exclude]) if paths else []
-        groups.setdefault((_banks(route.bank, route.backends), *exclude), []).append(path)
+        groups.setdefault((banks_key(route.bank, route.backends), *exclude), []).append(path)
     questions = []
     for group in groups.values():
         own = {path: paths[path] for path in group if path in paths}
@@ -99,7 +92,7 @@ def about_task(
     return questions
 
 
-def about_recent(scene: Scene) -> list[Question]:
+def _about_recent(scene: Scene) -> list[Question]:
     """What happened in the project lately; worth asking once a day."""
     now = time.time()
     request = _request([*scene.routes.values()][:1]).replace(kind="recent", since=now - _RECENT_DAYS * 86_400)
@@ -115,13 +108,13 @@ def _page_names(route: Route) -> list[tuple[str, str]]:
     return pages[:_MAX_CUES]
 
 
-def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str, withheld: Sequence[str]) -> Question:
+def _from_cue(scene: Scene, route: Route, cue: Cue, withheld: Sequence[str]) -> Question:
     folder = cue.source.rpartition("/")[0]
     paths = [path for path in scene.paths if path and is_within(path, folder)] or filter(None, [folder])
     request = Request(
         cue.text,
         kind="cue",
-        prompt=prompt,
+        prompt=scene.task,
         paths=dict.fromkeys(paths, ()),
         entities=[*cue.entities, *cue.resources],
         tags=cue.tags,
@@ -129,7 +122,7 @@ def _from_cue(scene: Scene, route: Route, cue: Cue, prompt: str, withheld: Seque
         bank=route.bank,
         options=cue.backends,
     )
-    return Question(request, cue.text, f'cue "{cue.text}"', _ANSWERS_PER_CUE, cue, withheld)
+    return Question(request, cue.text, f'cue "{cue.text}"', _ANSWERS_PER_CUE, cue.source, withheld)
 
 
 def _request(routes: Sequence[Route]) -> Request:
@@ -146,11 +139,6 @@ def _request(routes: Sequence[Route]) -> Request:
     )
 
 
-def _banks(bank: str | None, options: Mapping[str, Any]) -> str:
-    """Equal where the hook files pick the same bank on every backend."""
-    return " ".join([str(bank), *(f"{name}={table['bank']}" for name, table in options.items() if "bank" in table)])
-
-
 def _withheld(scene: Scene) -> list[str]:
     routes = [route for route in scene.routes.values() if route.withheld]
     return [item.text for route in routes for item in route.exclude if item.source in route.withheld]
@@ -160,7 +148,5 @@ def _texts(lists: Iterable[list[Item]]) -> list[str]:
     return unique(item.text for items in lists for item in items)
 
 
-def _urgency(question: Question) -> tuple[float, int]:
-    assert question.cue
-    priority = question.cue.priority
-    return -(_UNSET_PRIORITY if priority is None else priority), -question.cue.source.count("/")
+def _urgency(cue: Cue) -> tuple[float, int]:
+    return -(_UNSET_PRIORITY if cue.priority is None else cue.priority), -cue.source.count("/")

@@ -1,15 +1,16 @@
-"""Where an agent is working: the paths in play and the route of each."""
+"""Where an agent is working: the paths in play and the route of each, and what it was told to do."""
 
 from __future__ import annotations
 
 import os
 
+from memhooks.core import prompts
 from memhooks.core.words import unique
 from memhooks.routing.chain import route_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from memhooks.core.config import Settings
     from memhooks.core.event import Span, Target
@@ -33,6 +34,10 @@ class Scene:
         self.paths: dict[str, list[Span]] = {}
         self.routes: dict[str, Route] = {}
         self.edited_lately: list[str] = []  # this work tree's anchors, newest first
+        self.task = ""  # the last prompt that had a subject
+        self.prompt = ""  # the one just given, which may only say "carry on"
+        self.anchors: list[str] = []  # those that steer this prompt
+        self.unseen_anchors: list[str] = []  # of these, the ones that the conversation has not been over
         for target in targets:
             if (path := repo.relative(target.path)) is not None:
                 margin = _CONTEXT_LINES if target.action == "edit" else 0
@@ -54,10 +59,23 @@ class Scene:
         """The paths that are not directories."""
         return {path: spans for path, spans in self.paths.items() if not os.path.isdir(self.repo.absolute(path))}
 
-    def anchors(self) -> list[str]:
-        """The work tree's own, then those that the hook files in play list, most local first."""
+    def named_paths(self) -> dict[str, list[Span]]:
+        """The paths but for the root, which says nothing."""
+        return {path: spans for path, spans in self.paths.items() if path}
+
+    def take_up(
+        self, prompt: str, in_mind: Sequence[str] = (), is_seen: Callable[[str], bool] = lambda path: False
+    ) -> None:
+        """Bring in the anchors: the work tree's own, then those that the hook files in play list, most local first.
+
+        What the hook files of the work in hand exclude holds for the prompt too.
+        """
         listed = [item.text for route in self.routes.values() for item in reversed(route.anchors)]
-        return unique([*self.edited_lately, *listed])[:MAX_ANCHORS]
+        self.prompt = prompt
+        self.anchors = unique([*self.edited_lately, *listed])[:MAX_ANCHORS]
+        self.unseen_anchors = [anchor for anchor in self.anchors if not is_seen(anchor)]
+        for path in [*self.anchors, *in_mind] if prompts.has_subject(prompt) else self.unseen_anchors:
+            self.add_route(path)
 
     def warnings(self) -> list[str]:
         found = [warning for route in self.routes.values() for warning in route.warnings]

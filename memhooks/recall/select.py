@@ -1,88 +1,111 @@
-"""One ranking from many answers. Backends' scores are not comparable, so only rank counts."""
+"""Step three: exclude, the gate, twins and the budget. Nothing else drops a memory.
+
+Twins are merged behind the gate, so that a memory comes if the evidence for any one of them is enough.
+"""
 
 from __future__ import annotations
 
 from memhooks.core import state
-from memhooks.core.config import LOCAL
+from memhooks.core.questions import Candidate
 from memhooks.core.quoting import without_sign_offs
 from memhooks.core.words import unique, words
-from memhooks.routing.exclude import excluded_by
+from memhooks.recall import gate
+from memhooks.routing.exclude import Excludes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
-    from memhooks.recall.plan import Answer, Question
-    from memhooks_adapters.base import Memory
+    from memhooks.core.questions import Answer, Question
 
 _MAX_REASONS = 2
+_SEQUELS_FOR_FIRST = 3
+_WEIGHT_OF_WAITING = 0.7
 
 
-class Find:
-    """A memory with its standing among all that were found."""
-
-    __slots__ = ("is_brief", "key", "leads", "memory", "weight")
-
-    def __init__(self, memory: Memory, weight: float = 0.0) -> None:
-        self.memory = memory
-        self.key = state.digest(
-            " ".join(words(without_sign_offs(memory.text))) + memory.status
-        )  # equal for equal texts
-        self.weight = weight
-        self.is_brief = False  # found only for being recent
-        self.leads = False  # the best answer to a cue, or a named page
-
-
-class Fused:
+class Selection:
     def __init__(self) -> None:
-        self.finds: list[Find] = []  # best first
+        self.chosen: list[Candidate] = []  # best first
+        self.left_over: list[Candidate] = []  # as good, but over the budget
         self.answered: set[str] = set()  # keys of the questions that found something
-        self.excluded = 0
+        self.excluded = 0  # how many would have come but for `exclude`
 
 
-def fuse(answers: Sequence[Answer]) -> Fused:
-    """Apply excludes, merge duplicates and rank. Cues earlier in `answers` count for more."""
-    fused = Fused()
-    finds: dict[str, Find] = {}
+def select(
+    answers: Sequence[Answer],
+    most: int,
+    is_wanted: Callable[[Candidate], bool] = lambda candidate: True,
+    waiting: Answer | None = None,
+) -> Selection:
+    """At most `most` memories. Backends' scores are not comparable, so only rank counts; earlier cues count for more.
+
+    `waiting` holds what earlier packs had no room for. It comes beside other finds, or if its request has paths.
+    """
+    selection = Selection()
+    found: dict[str, Candidate] = {}
     reasons: dict[str, list[str]] = {}
     excluded: set[str] = set()
     turns: dict[str, int] = {}
     for answer in answers:
-        question = answer.question
-        kind = question.request.kind
-        for rank, found in enumerate(_kept(answer, excluded)):
-            fused.answered.add(question.key)
+        question, kind = answer.question, answer.question.request.kind
+        for rank, candidate in enumerate(_kept(answer, excluded)):
+            selection.answered.add(question.key)
             turn = turns.setdefault(question.key, len(turns)) if kind in ("cue", "page") else 0
-            find = finds.setdefault(found.key, found)
-            find.weight += _weight(question, turn, rank)
-            find.is_brief = kind == "recent" and (find is found or find.is_brief)
-            find.leads |= kind in ("cue", "page") and rank == 0
-            reasons.setdefault(find.key, []).append(found.memory.why or question.why)
-    for find in finds.values():
-        find.memory.why = "; ".join(unique(reasons[find.key])[:_MAX_REASONS])
-    fused.finds = sorted(finds.values(), key=lambda find: -find.weight)
-    fused.excluded = len(excluded - finds.keys())
-    return fused
+            first = found.setdefault(candidate.key, candidate)
+            first.weight += _weight(question, turn, rank)
+            first.is_brief = kind == "recent" and (first is candidate or first.is_brief)
+            first.leads |= kind in ("cue", "page") and rank == 0
+            reasons.setdefault(first.key, []).append(candidate.memory.why or question.why)
+    for key, candidate in found.items():
+        candidate.memory.why = "; ".join(unique(reasons[key])[:_MAX_REASONS])
+    if waiting:
+        most = most if found or waiting.question.request.paths else 0
+        for candidate in _kept(waiting, set()):
+            candidate.weight = _WEIGHT_OF_WAITING
+            found.setdefault(candidate.key, candidate).leads = True
+    ranked = sorted(filter(is_wanted, found.values()), key=lambda candidate: -candidate.weight)
+    selection.chosen, selection.left_over = ranked[:most], ranked[most:]
+    selection.excluded = len(excluded - found.keys())
+    return selection
 
 
-def _kept(answer: Answer, excluded: set[str]) -> list[Find]:
-    kept: dict[str, Find] = {}
-    for memory in answer.memories:
-        if len(kept) == answer.question.depth:
+def _kept(answer: Answer, excluded: set[str]) -> list[Candidate]:
+    """The best of one answer. The keys of those that only `exclude` kept out are added to `excluded`."""
+    request, depth = answer.question.request, answer.question.depth
+    excludes = Excludes(request.exclude)
+
+    def allowed() -> Iterator[Candidate]:
+        for candidate in answer.candidates:
+            if not excludes.covers(candidate.memory):
+                yield candidate
+            elif any(gate.admitted([candidate], request)):
+                excluded.add(_keyed(candidate, answer).key)
+
+    kept: dict[str, Candidate] = {}
+    for candidate in gate.admitted(allowed(), request):
+        if candidate.memory.text.strip():
+            kept.setdefault(_keyed(candidate, answer).key, candidate)
+            for sequel in candidate.sequels if len(kept) <= _SEQUELS_FOR_FIRST else ():
+                if not excludes.covers(sequel):
+                    kept.setdefault((later := _keyed(Candidate(sequel), answer)).key, later)
+        if len(kept) >= depth:
             break
-        memory.backend = answer.backend
-        find = Find(memory)
-        record_path = memory.source if answer.backend == LOCAL and memory.type != "commit" else None
-        if excluded_by(answer.question.request.exclude, memory.text, memory.tags, record_path):
-            excluded.add(find.key)
-        elif memory.text.strip():
-            kept.setdefault(find.key, find)
-    return list(kept.values())
+    return [*kept.values()][:depth]
+
+
+def _keyed(candidate: Candidate, answer: Answer) -> Candidate:
+    """Twins say the same in the same words. Somebody who looks things up is after ids, and gets every one."""
+    memory = candidate.memory
+    if answer.question.request.kind == "search":
+        candidate.key = f"{memory.backend} {memory.id} {memory.source}"
+    else:
+        candidate.key = state.digest(" ".join(words(without_sign_offs(memory.text))) + memory.status)
+    return candidate
 
 
 def _weight(question: Question, turn: int, rank: int) -> float:
     """Each cue's best answer competes with the task's best few, but a long list of cues cannot crowd those out."""
-    if question.request.kind == "task":
+    if question.request.kind in ("task", "search"):
         return 1 / (1 + rank / 3)
     if question.request.kind == "recent":
         return 0.01 / (1 + rank)

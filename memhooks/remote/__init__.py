@@ -2,8 +2,3 @@
 
 Importing this loads no adapter and no HTTP library: those wait until a call is really made.
 """
-
-from memhooks.remote.fanout import FanOut
-from memhooks.remote.inspection import Health, check_backend, check_backends, dry_run
-
-__all__ = ["FanOut", "Health", "check_backend", "check_backends", "dry_run"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from memhooks.recall.plan import Answer
+from memhooks.core.questions import Answer, Candidate
 from memhooks.remote import incoming, outgoing
 from memhooks.remote.connection import Connection
 from memhooks_adapters.base import BackendError
@@ -12,24 +12,21 @@ from memhooks_adapters.base import BackendError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import TypeAlias
+    from typing import Any, TypeAlias
 
     from memhooks.core.config import Settings
+    from memhooks.core.questions import Question
     from memhooks.core.repo import Repo
-    from memhooks.recall.plan import Question
     from memhooks_adapters.base import Memory, Request
 
-    Read: TypeAlias = Callable[[Connection, Request], list[Memory]]
+    Read: TypeAlias = Callable[[Any, Request], Sequence[Memory]]
+else:
+    Read = object
 
 _SYNTHESIS_SECONDS = 120.0
 # An adapter gives up this much sooner than we do, so that it can say why, or return what it has.
 _HEAD_START = 0.03
 _ABOUT_ONE_REQUEST = (400, 413, 422)  # these statuses say nothing about the server's health
-
-
-def search(connection: Connection, request: Request) -> list[Memory]:
-    found = incoming.cleaned(connection, [*connection.backend().search(request)])
-    return incoming.relevant(connection, request, found)
 
 
 class FanOut:
@@ -44,16 +41,14 @@ class FanOut:
         settings: Settings,
         calls: Sequence[tuple[str, Question]],
         deadline: float,
-        *,
-        unasked: bool,
-        read: Read = search,
+        read: Read | None = None,
     ) -> None:
         self._connections = {name: Connection(repo, settings, name) for name in dict(calls)}
         self._calls = []
         for name, question in calls:
-            is_slow = outgoing.may_synthesise(self._connections[name], question, unasked=unasked)
+            is_slow = outgoing.may_synthesise(self._connections[name], question)
             until = time.monotonic() + _SYNTHESIS_SECONDS if is_slow and "deadline" not in settings.values else deadline
-            self._calls.append(_Call(self._connections[name], question, until, unasked, read))
+            self._calls.append(_Call(self._connections[name], question, until, read))
 
     def __enter__(self) -> FanOut:
         for call in self._calls:
@@ -80,7 +75,7 @@ class FanOut:
 
 
 class _Call:
-    def __init__(self, connection: Connection, question: Question, deadline: float, unasked: bool, read: Read) -> None:
+    def __init__(self, connection: Connection, question: Question, deadline: float, read: Read | None) -> None:
         self.connection = connection
         self.bank: str | None = None
         self.was_made = False
@@ -88,7 +83,7 @@ class _Call:
         self.retry_after = 0.0
         self._question = question
         self._deadline = deadline
-        self._unasked = unasked
+        self._unasked = question.request.unasked
         self._read = read
         self._answer: Answer | None = None
 
@@ -119,9 +114,14 @@ class _Call:
 
     def _run(self) -> None:
         try:
-            request = outgoing.request_for(self.connection, self._question, self.bank, unasked=self._unasked)
+            request = outgoing.request_for(self.connection, self._question, self.bank)
             request.timeout = self._deadline - time.monotonic() - _HEAD_START
-            self._answer = Answer(self.connection.name, self._question, self._read(self.connection, request))
+            connection, backend = self.connection, self.connection.backend()
+            found = incoming.cleaned(
+                connection, self._read(backend, request) if self._read else [*backend.search(request)]
+            )
+            candidates = [*map(Candidate, found)] if self._read else incoming.candidates(connection, request, found)
+            self._answer = Answer(connection.name, self._question, candidates)
         except Exception as error:
             self.status, self.retry_after = getattr(error, "status", 0), getattr(error, "retry_after", 0.0)
             self._answer = self._failed(error)

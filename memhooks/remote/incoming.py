@@ -1,9 +1,10 @@
-"""What is kept of a server's reply: the relevant memories, scrubbed and of bounded size."""
+"""What is kept of a server's reply: its memories, scrubbed and of bounded size, with the evidence for each."""
 
 from __future__ import annotations
 
 import time
 
+from memhooks.core.questions import Candidate
 from memhooks.core.quoting import cut
 from memhooks.core.words import terms, unique
 from memhooks_adapters import wording
@@ -20,8 +21,6 @@ _MAX_MEMORIES = 201
 _MAX_TEXT = 32_000
 _MAX_FIELD = 500
 _MAX_LIST = 50
-# How far from the floor towards a perfect score a memory must be to pass a hook with one shared word, or with none.
-_MARGIN_WITH_A_WORD, _MARGIN_ALONE = 0.15, 0.65
 # Folder and file names that say nothing about the subject.
 _LAYOUT = frozenset(["app", "index", "init", "internal", "lib", "main", "mod", "pkg", "src", "test", "tests", "utils"])
 
@@ -30,32 +29,34 @@ def cleaned(connection: Connection, memories: Sequence[Memory]) -> list[Memory]:
     return [_cleaned(connection, memory) for memory in memories[:_MAX_MEMORIES]]
 
 
-def relevant(connection: Connection, request: Request, memories: Iterable[Memory]) -> list[Memory]:
+def candidates(connection: Connection, request: Request, memories: Iterable[Memory]) -> list[Candidate]:
     """Servers are asked to apply the floor and the dates, but not all of them can."""
-    floor = connection.table.get("floor")
-    kept = [memory for memory in memories if memory.text.strip() and _is_in_time(memory, request)]
-    if floor and request.query and request.kind != "page":
-        kept = [memory for memory in kept if memory.score is None or memory.score >= floor]
-    if request.kind == "task" and request.unasked:
-        floor = floor or getattr(connection.backend(), "floor", 0)
-        kept = [memory for memory in kept if _bears_on(memory, request, floor)]
-    return kept[: request.limit]
+    floor = connection.table.get("floor") if request.query and request.kind != "page" else None
+    found = []
+    for memory in memories:
+        if memory.text.strip() and _is_in_time(memory, request):
+            is_low = bool(floor) and memory.score is not None and memory.score < (floor or 0)
+            evidence: dict[str, float] = {"server": 1, "below floor": is_low}
+            if request.kind == "task" and request.unasked:
+                usual = connection.table.get("floor") or getattr(connection.backend(), "floor", 0)
+                evidence |= _ties(memory, request, usual)
+            found.append(Candidate(memory, evidence))
+    return found[: request.limit]
 
 
-def _bears_on(memory: Memory, request: Request, floor: float) -> bool:
-    """Nobody asked, and what a score means depends on the server's embedding model. So words must back it."""
+def _ties(memory: Memory, request: Request, floor: float) -> dict[str, float]:
+    """What ties a memory to the task, beside its score."""
     paths = wording.paths_of(request)
-    if wording.touches(memory, paths) or any("/" in path and path in memory.text for path in paths):
-        return True
     text = " ".join([memory.title, memory.text, *memory.tags])
     files = [*filter(None, map(_subject_of, paths))]
-    margin = (memory.score - floor) / (1 - floor) if memory.score is not None and 0 < floor < 1 else 0
-    if margin >= _MARGIN_WITH_A_WORD and any(wording.shared(subject, text) for subject in [request.terms, *files]):
-        return True
-    # One word is too little for a prompt, as "that was easy" shows, but it may be all of a file's name.
-    shares_prompt = wording.is_about(request.terms, text) and wording.shared(request.terms, text) >= 2
-    names_file = any(wording.shared(subject, text) >= min(len(subject), 2) for subject in files)
-    return margin >= _MARGIN_ALONE or shares_prompt or names_file
+    return {
+        "placed": wording.touches(memory, paths) or any("/" in path and path in memory.text for path in paths),
+        "margin": (memory.score - floor) / (1 - floor) if memory.score is not None and 0 < floor < 1 else 0,
+        "shares a word": any(wording.shared(subject, text) for subject in [request.terms, *files]),
+        # One word is too little for a prompt, as "that was easy" shows, but it may be all of a file's name.
+        "shares the prompt": wording.is_about(request.terms, text) and wording.shared(request.terms, text) >= 2,
+        "names the file": any(wording.shared(subject, text) >= min(len(subject), 2) for subject in files),
+    }
 
 
 def _subject_of(path: str) -> list[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 
 from memhooks.core.config import LOCAL
+from memhooks.core.questions import Question
 from memhooks.core.redact import scrub
-from memhooks.recall.plan import Question
 from memhooks.remote import outgoing
 from memhooks.remote.connection import Connection
 from memhooks.remote.fanout import FanOut
@@ -58,7 +58,7 @@ def dry_run(repo: Repo, settings: Settings, asked: Sequence[Question]) -> list[d
 
 def _preview(connection: Connection, question: Question) -> tuple[list[str], list[str]]:
     try:
-        request = outgoing.request_for(connection, question, connection.bank_for(question.request), unasked=False)
+        request = outgoing.request_for(connection, question, connection.bank_for(question.request))
         if preview := getattr(connection.backend(), "preview", None):
             calls = preview(request)
         else:
@@ -74,9 +74,9 @@ def _preview(connection: Connection, question: Question) -> tuple[list[str], lis
 
 
 def _check(repo: Repo, settings: Settings, names: Sequence[str]) -> list[Health]:
-    probe = Question(Request("memory"), "", "", 1)
+    probe = Question(Request("memory", limit=4), "", "", 1)
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    with FanOut(repo, settings, [(name, probe) for name in names], deadline, unasked=False, read=_probe) as servers:
+    with FanOut(repo, settings, [(name, probe) for name in names], deadline, _probe) as servers:
         answers = servers.answers()
     found = []
     for answer in answers:
@@ -89,9 +89,8 @@ def _check(repo: Repo, settings: Settings, names: Sequence[str]) -> list[Health]
     return found
 
 
-def _probe(connection: Connection, request: Request) -> list[Memory]:
+def _probe(backend: Any, request: Request) -> list[Memory]:
     """A token memory stands for "the bank holds some". Where an adapter cannot tell, a search that works must do."""
-    backend = connection.backend()
     if not hasattr(backend, "has_memories"):
         backend.search(request)
     elif not backend.has_memories(request):

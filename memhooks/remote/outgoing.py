@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import time
 
-from memhooks.core.prompts import has_subject
+from memhooks.core.prompts import has_subject, subject_terms
 from memhooks.core.redact import scrub
 from memhooks.core.words import unique
-from memhooks.local.relevance import subject_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from memhooks.recall.plan import Question
+    from memhooks.core.questions import Question
     from memhooks.remote.connection import Connection
     from memhooks_adapters.base import Request
 
@@ -25,9 +24,10 @@ _MAX_TEXT = 4000
 _MAX_NAME = 200
 _MAX_NAMES = 40
 _MAX_TOP_K = 100
+_SPARE_FOR_EXCLUDES = 20  # what is excluded must not crowd out what is not
 
 
-def request_for(connection: Connection, question: Question, bank: str | None, *, unasked: bool) -> Request:
+def request_for(connection: Connection, question: Question, bank: str | None) -> Request:
     request = question.request
     options = connection.options_in(request)
     common = admitted(options, COMMON_OPTIONS)
@@ -35,6 +35,7 @@ def request_for(connection: Connection, question: Question, bank: str | None, *,
     if since is None and "recent_days" in common and request.kind != "page":
         since = time.time() - min(common["recent_days"], 36_500) * 86_400
     query = scrub(request.query).strip()[:_MAX_TEXT]
+    spare = _SPARE_FOR_EXCLUDES if request.exclude and request.kind in ("cue", "task") else 0
     terms = unique(subject_terms(query))
     return request.replace(
         query=query,
@@ -47,17 +48,16 @@ def request_for(connection: Connection, question: Question, bank: str | None, *,
         exclude=_names(entry for entry in request.exclude if entry not in question.withheld),
         bank=bank,
         since=since,
-        limit=min(common["top_k"], _MAX_TOP_K) if "top_k" in common else request.limit,
+        limit=min(common["top_k"], _MAX_TOP_K) if "top_k" in common else request.limit + spare,
         options=admitted(options, getattr(connection.backend(), "OPTIONS", {})),
-        synthesis=may_synthesise(connection, question, unasked=unasked),
-        unasked=unasked,
+        synthesis=may_synthesise(connection, question),
     )
 
 
-def may_synthesise(connection: Connection, question: Question, *, unasked: bool) -> bool:
+def may_synthesise(connection: Connection, question: Question) -> bool:
     """It costs money and many seconds: the hook file must ask, the user must consent, and no hook may be waiting."""
     is_wanted = question.request.kind == "cue" and connection.options_in(question.request).get("synthesis") is True
-    return is_wanted and connection.table.get("synthesis") is True and not unasked
+    return is_wanted and connection.table.get("synthesis") is True and not question.request.unasked
 
 
 def admitted(options: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:

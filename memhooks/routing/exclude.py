@@ -1,13 +1,18 @@
-"""What an `exclude` entry matches: whole words in order, or a gitignore pattern on a record's path."""
+"""What an `exclude` entry matches: whole words in order, an id, or a gitignore pattern on a record's path."""
 
 from __future__ import annotations
 
+from memhooks.core.config import LOCAL
+from memhooks.core.questions import is_commit
 from memhooks.core.words import has_phrase, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from memhooks_adapters.base import Memory
+
+_SHORTEST_HASH = 7
 _MAX_WILDCARDS = 6  # each one more multiplies what a failing match can cost
 
 
@@ -33,12 +38,24 @@ class Phrases:
         }
 
 
-def excluded_by(
-    entries: Sequence[str], text: str, tags: Iterable[str] = (), record_path: str | None = None
-) -> str | None:
-    """The first entry that matches a memory's text, one of its tags, or its root-relative path if it is a record."""
-    found = Phrases(entries).found_in(text, *tags)
-    return next((entry for entry in entries if entry in found or (record_path and _covers(entry, record_path))), None)
+class Excludes:
+    def __init__(self, entries: Sequence[str]) -> None:
+        self._entries = entries
+        self._phrases = Phrases(entries)
+        self._ids = [entry.lower().removeprefix("commit ").strip() for entry in entries]
+
+    def covers(self, memory: Memory) -> bool:
+        """Whether an entry matches its text, one of its tags, its id, or its root-relative path if it is a record."""
+        if not self._entries:
+            return False
+        if is_commit(memory):
+            is_named = any(len(name) >= _SHORTEST_HASH and memory.id.startswith(name) for name in self._ids)
+        else:
+            is_named = memory.id.lower() in self._ids or (memory.backend == LOCAL and self.covers_path(memory.source))
+        return is_named or bool(self._phrases.found_in(memory.text, *memory.tags))
+
+    def covers_path(self, path: str) -> bool:
+        return any(_covers(entry, path) for entry in self._entries)
 
 
 def _covers(pattern: str, path: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memhooks.core.quoting import CUT, inline, quote, share_out, size
 from memhooks.queries import listing
-from memhooks.queries.lookup import Found
+from memhooks.queries.packs import Pack
 from memhooks.recall.render import MAX_BYTES, PREAMBLE
 
 _MAX_NOTES = 3
@@ -12,7 +12,7 @@ _ROOM = MAX_BYTES - 1300  # what the preamble and the notes leave
 _CONTINUATION_BYTES = 80
 
 
-def index(found: Found, entries: Sequence[str]) -> str:
+def index(found: Pack, entries: Sequence[str]) -> str:
     """As many whole entries as fit."""
     quoted: list[str] = []
     room = _ROOM
@@ -24,7 +24,7 @@ def index(found: Found, entries: Sequence[str]) -> str:
     return with_notes("\n".join([PREAMBLE, *quoted]) if quoted else "Nothing found.", [*notes, *found.warnings])
 
 
-def full_texts(found: Found, offset: int) -> str:
+def full_texts(found: Pack, offset: int) -> str:
     """Each text from the character `offset` on. Long ones share the room evenly, and say where to go on."""
     headings = [listing.heading(memory) for memory in found.memories]
     texts = [memory.text[offset:] for memory in found.memories]

@@ -14,8 +14,8 @@ from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.local.health import index_health
 from memhooks.maintain.notes import add_note
 from memhooks.queries import listing, lookup, packs
-from memhooks.queries.scenes import scene_for
-from memhooks.remote import check_backends
+from memhooks.queries.scenes import scene_at, scene_for
+from memhooks.remote.inspection import check_backends
 from memhooks.routing.tree import hook_files
 from memhooks.serve import replies
 from memhooks.store import memories as store
@@ -36,7 +36,7 @@ class Tools:
         """Why this code is as it is: past decisions, incidents and reverts. Call it before changing files, with their
         paths (PATH or PATH:START-END, from the project root) and the task."""
         store.paths_within(self._repo(), paths, self._root)
-        pack = packs.recall(scene_for(prompt, paths, self._root), prompt)
+        pack = packs.recall(scene_for(prompt, paths, self._root))
         if pack.status == "failed":
             raise MemHooksError("; ".join(pack.warnings))
         return pack.text or replies.with_notes("Nothing to recall.", pack.warnings)
@@ -53,20 +53,20 @@ class Tools:
     ) -> str:
         """List matching memories with their ids; with no query, the newest. Follow up with timeline or get.
         type: commit, conversation or one of remember's. Dates: YYYY-MM-DD or an age like 7d."""
-        scene = lookup.scene_at(self._root, paths)
+        scene = scene_at(self._root, paths)
         found = _unless_failed(lookup.search(scene, query, type=type, since=since, until=until, limit=limit))
         return replies.index(found, listing.rows(found.memories, detail))
 
     def timeline(self, id: str, count: Annotated[int, Field(le=20)] = 5) -> str:
         """List what came before and after a memory, count on each side."""
-        centre, found = lookup.timeline(lookup.scene_at(self._root), id, count)
+        centre, found = lookup.timeline(scene_at(self._root), id, count)
         return replies.index(found, listing.rows(found.memories, centre=centre))
 
     def get(
         self, ids: Annotated[Strings, Field(min_length=1, max_length=5)], offset: Annotated[int, Field(ge=0)] = 0
     ) -> str:
         """Read memories in full, by id."""
-        return replies.full_texts(_unless_failed(lookup.show(lookup.scene_at(self._root), ids)), offset)
+        return replies.full_texts(_unless_failed(lookup.show(scene_at(self._root), ids)), offset)
 
     def status(self) -> str:
         """The state of the hook files, the index, capture and each backend."""
@@ -131,7 +131,7 @@ class Tools:
         return repo
 
 
-def _unless_failed(found: lookup.Found) -> lookup.Found:
+def _unless_failed(found: packs.Pack) -> packs.Pack:
     if found.status == "failed":
         raise MemHooksError("; ".join(found.warnings))
     return found

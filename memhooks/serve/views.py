@@ -11,7 +11,7 @@ from memhooks.hook import hooklog
 from memhooks.local.records.folders import JOURNAL
 from memhooks.local.records.reader import TYPES
 from memhooks.queries import listing, lookup, packs
-from memhooks.queries.scenes import scene_for
+from memhooks.queries.scenes import scene_at, scene_for
 from memhooks.recall.render import MAX_BYTES
 from memhooks.routing.explain import describe, overview
 from memhooks.store.memories import paths_within
@@ -41,7 +41,7 @@ def preview(root: str, parameters: Parameters) -> dict[str, Any]:
     scene = scene_for(prompt, [] if path == "." else [path], root, roles)
     for table in scene.settings.servers.values():
         table["synthesis"] = False  # the preview follows the keys, and must not run a server's model each time
-    pack = packs.recall(scene, prompt)
+    pack = packs.recall(scene)
     target = "" if path == "." else next(iter(scene.paths))
     return {
         "route": describe(scene.repo, scene.settings, target, scene.roles),
@@ -52,22 +52,22 @@ def preview(root: str, parameters: Parameters) -> dict[str, Any]:
 
 
 def search(root: str, parameters: Parameters) -> dict[str, Any]:
-    scene = lookup.scene_at(root, _given(parameters, "path"))
+    scene = scene_at(root, _given(parameters, "path"))
     filters = {name: parameters.get(name, "") for name in ("type", "since", "until")}
     return _in_brief(lookup.search(scene, parameters.get("query", ""), limit=_RESULTS, **filters))
 
 
 def memory(root: str, parameters: Parameters) -> dict[str, Any]:
-    centre, around = lookup.timeline(lookup.scene_at(root), parameters.get("ref", ""), _NEIGHBOURS)
-    return {"memory": centre.fields() | {"ref": lookup.ref_of(centre)}, "timeline": _in_brief(around)}
+    centre, around = lookup.timeline(scene_at(root), parameters.get("ref", ""), _NEIGHBOURS)
+    return {"memory": centre.fields() | {"ref": listing.ref_of(centre)}, "timeline": _in_brief(around)}
 
 
 def hooks(root: str, parameters: Parameters) -> dict[str, Any]:
     return {"hooks": hooklog.recent(find_repo(root), _HOOKS)}
 
 
-def _in_brief(found: lookup.Found) -> dict[str, Any]:
-    return found.as_json(lambda one: listing.excerpt(one, "summary"))
+def _in_brief(found: packs.Pack) -> dict[str, Any]:
+    return listing.as_json(found, "summary")
 
 
 def _given(parameters: Parameters, name: str) -> list[str]:

@@ -9,8 +9,8 @@ from examples.agent import Agent
 from memhooks import api
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
-from memhooks.recall import lookup
-from memhooks.remote import check_backends
+from memhooks.queries import lookup
+from memhooks.remote.inspection import check_backends
 from memhooks_adapters.base import Request
 from scripts.memory_servers.sample import LEGACY, PAYROLL, PRIVATE, RECENT, REFRESH, RETRY, SHOP, THUMBNAILS
 from tests.adapters.stub import hook_file
@@ -136,12 +136,14 @@ class Browses(Recalls):
         assert self.ask(check_backends).state != "ok"
 
     def test_get_keeps_to_the_bank(self):
-        best = self.ask(lookup.search, Request("refresh tokens rotate")).memories[0]
-        assert [memory.text for memory in self.ask(lookup.get, best.id).memories] == [best.text]
+        best = self.ask(lookup.look_into, Request("refresh tokens rotate")).memories[0]
+        assert [memory.text for memory in self.ask(lookup.look_into, Request(), lookup.by_id(best.id)).memories] == [
+            best.text
+        ]
         for unknown in ("0" * 40, "999999", "../../x", "viking://resources/shop/../payroll"):
-            assert not self.ask(lookup.get, unknown).memories
+            assert not self.ask(lookup.look_into, Request(), lookup.by_id(unknown)).memories
         self.use("payroll")
-        assert not self.ask(lookup.get, best.id).memories
+        assert not self.ask(lookup.look_into, Request(), lookup.by_id(best.id)).memories
 
 
 class Lists(Browses):
@@ -153,11 +155,11 @@ class Lists(Browses):
         assert (title(RETRY) in text) != self.keeps_dates
 
     def test_around_gives_the_neighbours_in_order(self):
-        centre = self.ask(lookup.search, Request(title(RETRY))).memories[0]
-        found = titles(self.ask(lookup.around, centre.id, 1).memories)
+        centre = self.ask(lookup.look_into, Request(title(RETRY))).memories[0]
+        found = titles(self.ask(lookup.look_into, Request(limit=1), lookup.around(centre.id)).memories)
         assert found == [title(REFRESH), title(RETRY), title(PRIVATE)] if self.keeps_dates else title(RETRY) in found
 
     def test_a_search_keeps_to_its_dates(self):
         february = 1738368000
-        found = titles(self.ask(lookup.search, Request("refresh tokens rotate", until=february)).memories)
+        found = titles(self.ask(lookup.look_into, Request("refresh tokens rotate", until=february)).memories)
         assert found == [title(LEGACY)] * self.keeps_dates

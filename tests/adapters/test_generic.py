@@ -9,7 +9,8 @@ import pytest
 from memhooks import api
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
-from memhooks.recall import lookup
+from memhooks.queries import lookup
+from memhooks_adapters.base import Request
 from scripts.memory_servers.server import Server
 from tests.adapters.stub import KEY, configure, hook_file
 from tests.support import write_config
@@ -49,8 +50,8 @@ def test_get_has_a_table_of_its_own(project, stub):
     configure(stub.url + "/find", "generic", f'get = {{url = "{stub.url}/notes/{{id}}"}}')
     stub.answer = lambda call: {"id": "n1", "text": "Whole."} if call.path == "/notes/n1" else (404, {})
     repo = find_repo(str(project.root))
-    assert lookup.get(repo, load_settings(repo), "n1")[0].memories[0].text == "Whole."
-    assert not lookup.get(repo, load_settings(repo), "n2")[0].error
+    assert lookup.look_into(repo, load_settings(repo), Request(), lookup.by_id("n1"))[0].memories[0].text == "Whole."
+    assert not lookup.look_into(repo, load_settings(repo), Request(), lookup.by_id("n2"))[0].error
 
 
 def test_an_unknown_placeholder_is_named(project, stub):

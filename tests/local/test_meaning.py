@@ -131,7 +131,7 @@ def test_a_search_keeps_to_its_paths_and_dates(project, answer):
     with closing(LocalBackend(repo, load_settings(repo))) as backend:
 
         def found(**filters):
-            return [memory.id for memory in backend.search(Request(QUESTION, **filters))]
+            return [one.memory.id for one in backend.offer(Request(QUESTION, **filters), lambda memory: False)[0]]
 
         assert found() == found(paths={"pay": ()}) == found(until=time.time()) == [answer]
         assert found(paths={"pool.py": ()}) == found(since=time.time()) == []

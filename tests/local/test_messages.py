@@ -1,6 +1,6 @@
 import pytest
 
-from memhooks.local import traits
+from memhooks.local.commits.history import TELLING
 from memhooks.local.commits.messages import read_message
 
 SIGNED = "\n\nSigned-off-by: Test Runner <test@example.invalid>\nCo-Authored-By: Other Runner <other@example.invalid>"
@@ -22,14 +22,14 @@ SIGNED = "\n\nSigned-off-by: Test Runner <test@example.invalid>\nCo-Authored-By:
     ],
 )
 def test_these_say_nothing(message):
-    assert not read_message(message, "Test").traits & traits.TELLING
+    assert not read_message(message, "Test").traits & TELLING
 
 
 @pytest.mark.parametrize(
     "message", ["Fix deadlock in scheduler", "fix\n\nThe pool leaked sockets on reconnect.", "修复登录时缓存失效的问题"]
 )
 def test_these_say_something(message):
-    assert read_message(message, "Test").traits & traits.TELLING
+    assert read_message(message, "Test").traits & TELLING
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memhooks import api
+from memhooks.core.questions import Candidate
 from memhooks.recall import render
-from memhooks.recall.select import Find
+from memhooks.recall.select import Selection
 from memhooks_adapters.base import Memory
 from tests.support import Project, write_config
 
@@ -111,8 +112,11 @@ HOSTILE = st.lists(
 
 @given(st.lists(st.tuples(HOSTILE, HOSTILE), max_size=10), st.sampled_from([2400, 8000]))
 def test_no_text_leaves_its_quote_or_breaks_the_budget(texts, room):
-    finds = [Find(Memory(label, f"x{text}", source=label, why=label, status=label)) for text, label in texts]
-    text, count = render.compose([render.HEADER], finds, 0, [], room)
+    selection = Selection()
+    selection.chosen = [
+        Candidate(Memory(label, f"x{text}", source=label, why=label, status=label)) for text, label in texts
+    ]
+    text, count = render.render(selection, [render.HEADER], [], room)
     own_lines = [line for line in text.splitlines()[1:] if line and not line.startswith(">")]
     assert [line.split(".")[0] for line in own_lines] == [str(number + 1) for number in range(count)]
     assert len(text.encode()) <= room

@@ -10,8 +10,9 @@ import pytest
 from memhooks.core.repo import Repo, find_repo
 from memhooks.routing import chain
 from memhooks.routing.chain import active_roles, route_for
-from memhooks.routing.exclude import excluded_by
+from memhooks.routing.exclude import Excludes
 from memhooks.routing.tree import hook_files, is_ignored
+from memhooks_adapters.base import Memory
 from tests.support import Project
 
 HOOK = "---\nrecall_queries:\n  - Why twice?\n---\n"
@@ -202,11 +203,12 @@ def test_active_roles(monkeypatch):
     ],
 )
 def test_exclude(entry, text, tags, path, matches):
-    assert excluded_by(["unrelated", entry], text, tags, path) == (entry if matches else None)
+    memory = Memory("m1", text, backend="local", source=path or "", tags=tags)
+    assert Excludes(["unrelated", entry]).covers(memory) == bool(matches)
 
 
 def test_a_pattern_that_cannot_match_imports_nothing_slow():
-    code = "from memhooks.routing.exclude import excluded_by; excluded_by(['old/*'], 'text', (), 'docs/a.md')"
+    code = "from memhooks.routing.exclude import Excludes; Excludes(['old/*']).covers_path('docs/a.md')"
     assert not imports_of(code) & SLOW_IMPORTS
 
 

@@ -1,4 +1,4 @@
-"""Who wrote each line of a file at HEAD, from a cache that `blamer` fills."""
+"""Who wrote each line of a file at HEAD, from a cache that `git_blame` fills."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import zlib
 from memhooks.core import jobs, state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_bytes
-from memhooks.local.commits.line_map import spans_at_head
+from memhooks.local.commits.line_map import MAX_FILE_BYTES, spans_at_head
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from memhooks.core.event import Span
     from memhooks.core.repo import Repo
 
-MAX_FILE_BYTES = 2 * 1024 * 1024
 _HOOK_WAIT_SECONDS = 0.3
 _POLL_SECONDS = 0.005
 _MAX_JOBS_PER_HOOK = 4
@@ -47,24 +46,21 @@ class Blame:
         return spans_at_head(head, working, spans)
 
 
-def entry_path(repo: Repo, path: str, version: str) -> str:
-    return repo.state("blame", state.digest(f"{repo.prefix}{path}\0{version}"))
-
-
 def blames_of(repo: Repo, head: str, versions: Mapping[str, str], seconds: float | None) -> dict[str, Blame]:
     """The blame of each path that is ready within `seconds`; with None, of every path, however long it takes.
 
     A path's version is any text that changes when its history does. Its blob would not do: a rebase keeps that.
     """
-    entries = {path: state.load(entry_path(repo, path, version)) for path, version in versions.items()}
-    missing = {path: versions[path] for path, entry in entries.items() if entry is None}
+    files = {path: repo.state("blame", state.digest(f"{repo.prefix}{path}\0{versions[path]}")) for path in versions}
+    entries = {path: state.load(file) for path, file in files.items()}
+    missing = {path: files[path] for path, entry in entries.items() if entry is None}
     if missing and seconds is None:
-        from memhooks.local import blamer
+        from memhooks.local.commits import git_blame
 
-        entries.update(blamer.blame_all(repo, head, missing))
+        entries.update(git_blame.blame_all(repo, head, missing))
     elif missing and seconds is not None:
         give_up = time.monotonic() + min(seconds, _HOOK_WAIT_SECONDS)
-        awaited = {path: entry_path(repo, path, missing[path]) for path in [*missing][:_MAX_JOBS_PER_HOOK]}
+        awaited = dict([*missing.items()][:_MAX_JOBS_PER_HOOK])
         for path in awaited:
             jobs.start(repo, "blame", head, path, missing[path])
         while time.monotonic() < give_up and not all(map(os.path.exists, awaited.values())):

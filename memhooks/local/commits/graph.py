@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memhooks.core import git, state
+from memhooks.core import git, jobs, state
 from memhooks.core.files import remove, write_atomic
+from memhooks.core.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +20,13 @@ def is_due(repo: Repo, commits: int) -> bool:
     return bool(commits - (state.load(repo.state("objects", "size")) or 0) >= _WORTHWHILE_COMMITS)
 
 
-def write(repo: Repo, head: str, commits: int) -> None:
-    """The caller holds the job's lock."""
+def graph_job(repo: Repo, commits: str) -> None:
+    with Lock(jobs.lock_path(repo, "graph", commits), wait=0.1):
+        if head := repo.head():
+            _write(repo, head, int(commits))
+
+
+def _write(repo: Repo, head: str, commits: int) -> None:
     state.save(repo.state("objects", "size"), commits)  # first, so that a clone that cannot have one is not retried
     real_objects = os.path.join(repo.common_dir or "", "objects")
     relative = os.path.relpath(real_objects, repo.state("objects"))  # so that the repository can be moved

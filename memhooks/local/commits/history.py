@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import os
-import time
 import zlib
 
 from memhooks.core import state
+from memhooks.core.config import LOCAL
+from memhooks.core.questions import Candidate
 from memhooks.local import database
 from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from sqlite3 import Connection, Cursor
     from typing import Any
 
     from memhooks.core.repo import Repo
+    from memhooks_adapters.base import Request
+
+# The bits of a commit's `traits` column.
+TELLING = 1  # the message says something once trailers and "wip" lists are set aside
+REASON = 2  # it gives a reason
+COSMETIC = 4  # its subject speaks of formatting, typos or comments
+BOT = 8
 
 VERSION = 1
 # Ids rise in the order of indexing, so parents come before children.
@@ -65,16 +73,17 @@ def stored_reach(db: Connection, head: str) -> bytes | None:
 class History:
     """The indexed commits that one HEAD reaches."""
 
-    def __init__(self, repo: Repo, db: Connection, reach: bytes, *, is_current: bool) -> None:
+    def __init__(self, repo: Repo, db: Connection, reach: bytes, missing: list[str] | None = None) -> None:
         self.db = db
-        self.is_current = is_current
+        self.reach = reach
+        self.missing = missing  # where the index is behind, the hashes that it lacks, newest first
+        self.is_current = missing is None
         self.size = reach.count(1)
         self.newest_id = reach.rfind(1)
         self._prefix = repo.prefix
-        self._reach = reach
 
     def reaches(self, commit: int) -> bool:
-        return commit < len(self._reach) and self._reach[commit] == 1
+        return commit < len(self.reach) and self.reach[commit] == 1
 
     def ids_of(self, hashes: Iterable[str]) -> dict[str, int]:
         listed = ",".join(f"'{sha}'" for sha in hashes if sha.isalnum())
@@ -93,6 +102,9 @@ class History:
         rows = self.db.execute(f"SELECT DISTINCT commit_id FROM touches WHERE path IN {paths} ORDER BY 1 DESC")
         return [commit for (commit,) in self._first_reached(rows, limit)]
 
+    def touching_any(self, paths: Iterable[str], limit: int = database.ALL) -> set[int]:
+        return {commit for path in paths for commit in self.touching(path, limit)}
+
     def siblings(self, path: str) -> list[str]:
         """The other paths that differ from this one only in their ending."""
         stem = (self._prefix + os.path.splitext(path)[0]).encode("utf-8", "surrogateescape")
@@ -104,11 +116,11 @@ class History:
         """A name for the history of a path, from `touching`, that changes when that history does."""
         return f"{self.db.execute('SELECT sha FROM commits WHERE id = ?', commits[:1]).fetchone()[0]} {sum(commits)}"
 
-    def between(self, since: float, until: float, limit: int, *, oldest_first: bool = False) -> list[tuple[int, int]]:
-        """Ids and traits of the commits in a span of time."""
+    def between(self, request: Request, limit: int, *, oldest_first: bool = False) -> list[tuple[int, int, int]]:
+        """Id, time and traits of the commits in a request's dates."""
         order = "ASC" if oldest_first else "DESC"
-        query = f"SELECT id, traits FROM commits WHERE time BETWEEN ? AND ? ORDER BY time {order}, id {order}"
-        return self._first_reached(self.db.execute(query, (since, until)), limit)
+        query = f"SELECT id, time, traits FROM commits WHERE time BETWEEN ? AND ? ORDER BY time {order}, id {order}"
+        return self._first_reached(self.db.execute(query, database.time_span(request)), limit)
 
     def time_of(self, commit: int) -> int:
         return int(self.db.execute("SELECT time FROM commits WHERE id = ?", (commit,)).fetchone()[0])
@@ -126,8 +138,9 @@ class History:
         return Memory(
             sha,
             text,
+            backend=LOCAL,
             source=f"commit {sha[:8]}",
-            date=time.strftime("%Y-%m-%d", time.gmtime(seconds)),
+            date=database.day_of(seconds),
             score=score,
             why=why,
             title=text.partition("\n")[0],
@@ -136,9 +149,45 @@ class History:
             status=f"reverted by {self.db.execute(query, (revert,)).fetchone()[0][:8]}" if revert else "",
         )
 
+    def candidate(
+        self, commit: int, score: float | None = None, evidence: dict[str, float] | None = None, why: str = ""
+    ) -> Candidate:
+        """A reverted commit is followed by its revert, which says what went wrong."""
+        memory = self.memory(commit, score, why)
+        revert = memory.status and self.reverted_by(commit)
+        return Candidate(memory, evidence, [self.memory(revert, score, f"reverts {memory.id[:8]}")] if revert else ())
+
+    def newest_with(self, mask: int, traits: int, limit: int) -> dict[str, int]:
+        """Hashes and ids of the commits that have just these of the masked traits."""
+        rows = self.db.execute("SELECT id, sha FROM commits WHERE traits & ? = ? ORDER BY id DESC", (mask, traits))
+        return {sha: commit for commit, sha in self._first_reached(rows, limit)}
+
+    def links(self, *, reverts: bool) -> list[tuple[int, int]]:
+        """(earlier, later) wherever one commit reverts another, or else only cites it."""
+        return self.db.execute("SELECT earlier, later FROM links WHERE reverts = ?", (reverts,)).fetchall()
+
+    def details(self, commits: list[int]) -> list[tuple[Any, ...]]:
+        """Id, time, traits, message, length of prose, number of files and their paths in git; newest first."""
+        listed = database.id_list(commits)
+        paths: dict[int, list[str]] = {commit: [] for commit in commits}
+        query = f"SELECT commit_id, name FROM touches JOIN paths ON id = path WHERE +commit_id IN {listed}"
+        for commit, name in self.db.execute(query):
+            paths[commit].append(name.decode("utf-8", "surrogateescape"))
+        query = "SELECT id, time, traits, text, length, files FROM commits JOIN messages USING (id)"
+        return [(*row, paths[row[0]]) for row in self.db.execute(f"{query} WHERE id IN {listed} ORDER BY 1 DESC")]
+
+    def messages_by_people(self) -> Iterator[str]:
+        """In every indexed branch, but for merges, which only repeat the message of what they merge."""
+        query = "SELECT text FROM commits JOIN messages USING (id) WHERE files AND NOT traits & ?"
+        return (text for (text,) in self.db.execute(query, (BOT,)))
+
     def _first_reached(self, rows: Cursor, limit: int) -> list[Any]:
         reached = (row for row in rows if self.reaches(row[0]))
         return [row for _, row in zip(range(limit), reached, strict=False)]
+
+
+def evidence_of(traits: int) -> dict[str, float]:
+    return {"commit": 1, "says nothing": not traits & TELLING, "routine": bool(traits & (COSMETIC | BOT))}
 
 
 def starting_with(db: Connection, abbreviation: str) -> list[int]:
@@ -155,8 +204,8 @@ def open_history(repo: Repo, head: str, seconds: float) -> History | None:
     if db is None or not fits_clone(db, repo):
         return None
     if (reach := stored_reach(db, head)) is not None:
-        return History(repo, db, reach, is_current=True)
+        return History(repo, db, reach)
     from memhooks.local.commits import reachability
 
     partial = reachability.from_known_head(repo, db, head, seconds)
-    return History(repo, db, bytes(partial[0]), is_current=False) if partial else None
+    return History(repo, db, bytes(partial[0]), partial[1]) if partial else None

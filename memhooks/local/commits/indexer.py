@@ -20,8 +20,8 @@ _MAX_LINKS = 20
 _REVERT_REACH = 5000
 
 
-def update(repo: Repo, head: str, progress: Progress | None = None) -> int:
-    """Index what `head` reaches and return how many commits were new. The caller holds the index lock."""
+def update(repo: Repo, head: str, progress: Progress | None = None) -> tuple[int, int]:
+    """Index what `head` reaches; return how many commits that is, and how many were new. The caller holds the lock."""
     try:
         return _update(repo, head, progress)
     except database.Error as error:
@@ -31,29 +31,34 @@ def update(repo: Repo, head: str, progress: Progress | None = None) -> int:
     return _update(repo, head, progress)
 
 
-def catch_up(repo: Repo, head: str, most: int, seconds: float) -> bool:
+def catch_up(repo: Repo, head: str, behind: history.History | None, most: int, seconds: float) -> bool:
     """Index at once if no more than `most` commits are missing, as after a commit or a small pull."""
+    missing = behind.missing if behind else git.text(repo, "rev-list", f"--max-count={most + 1}", head, "--").split()
+    if len(missing or ()) > most:
+        return False
     try:
         with Lock(jobs.lock_path(repo, "index"), seconds), closing(_open(repo)) as db:
-            known = reachability.from_known_head(repo, db, head, seconds)
-            missing = known[1] if known else git.text(repo, "rev-list", f"--max-count={most + 1}", head, "--").split()
-            if len(missing) > most:
-                return False
-            _add_missing(repo, db, head, None)
+            # Unless another indexer has added commits meanwhile, git need not be asked again.
+            is_exact = behind and len(behind.reach) == reachability.id_bound(db)
+            _add_missing(
+                repo, db, head, None, (bytearray(behind.reach), missing or []) if behind and is_exact else None
+            )
     except LockBusyError:
         return False
     return True
 
 
-def _update(repo: Repo, head: str, progress: Progress | None) -> int:
+def _update(repo: Repo, head: str, progress: Progress | None) -> tuple[int, int]:
     with closing(_open(repo)) as db:
         return _add_missing(repo, db, head, progress)
 
 
-def _add_missing(repo: Repo, db: Connection, head: str, progress: Progress | None) -> int:
-    if history.stored_reach(db, head) is not None:
-        return 0
-    reach, missing = reachability.from_known_head(repo, db, head) or reachability.from_scratch(repo, db, head)
+def _add_missing(
+    repo: Repo, db: Connection, head: str, progress: Progress | None, known: tuple[bytearray, list[str]] | None = None
+) -> tuple[int, int]:
+    if (stored := history.stored_reach(db, head)) is not None:
+        return stored.count(1), 0
+    reach, missing = known or reachability.from_known_head(repo, db, head) or reachability.from_scratch(repo, db, head)
     writer = _Writer(db, set(history.shallow_boundary(repo).split()))
     done = 0
     for commits in batches(repo, missing):
@@ -61,7 +66,7 @@ def _add_missing(repo: Repo, db: Connection, head: str, progress: Progress | Non
         if progress:
             progress(done, len(missing))
     reachability.store(db, head, reach + b"\1" * done)
-    return done
+    return reach.count(1) + done, done
 
 
 def _open(repo: Repo) -> Connection:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.event import Span
 
+MAX_FILE_BYTES = 2 * 1024 * 1024
 _MAX_DEPTH = 6
 
 

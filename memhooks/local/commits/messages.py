@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memhooks.core import words
 from memhooks.core.redact import scrub
-from memhooks.local import traits
+from memhooks.local.commits.history import BOT, COSMETIC, REASON, TELLING
 
 _MAX_CHARS = 16_000
 _SHORT_CHARS = 200
@@ -62,10 +62,10 @@ def read_message(raw: str, author: str) -> Message:
     title, _, body = prose.partition("\n")
     lowered = prose.lower()
     marks = (
-        traits.TELLING * _is_telling(lowered)
-        | traits.REASON * any(map(lowered.__contains__, _REASONS))
-        | traits.COSMETIC * bool(_COSMETIC.search(title.lower()))
-        | traits.BOT * ("[bot]" in author or author.lower().endswith((" bot", "-bot")))
+        TELLING * _is_telling(lowered)
+        | REASON * any(map(lowered.__contains__, _REASONS))
+        | COSMETIC * bool(_COSMETIC.search(title.lower()))
+        | BOT * ("[bot]" in author or author.lower().endswith((" bot", "-bot")))
     )
     is_revert = "evert" in text and not _PARTLY.search(text)
     quoted = _REVERTED_SUBJECT.match(text) if is_revert else None

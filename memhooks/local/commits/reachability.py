@@ -26,7 +26,7 @@ def from_known_head(
         listing = git.text(repo, "rev-list", "--date-order", "--left-right", f"{known[0]}...{head}", timeout=seconds)
     except git.GitError:  # the old head was pruned, or time is up
         return None
-    reach = bytearray(zlib.decompress(known[1])).ljust(_id_bound(db), b"\0")
+    reach = bytearray(zlib.decompress(known[1])).ljust(id_bound(db), b"\0")
     missing = []
     for line in listing.split():
         row = db.execute("SELECT id FROM commits WHERE sha = ?", (line[1:],)).fetchone()
@@ -40,7 +40,7 @@ def from_known_head(
 def from_scratch(repo: Repo, db: Connection, head: str) -> tuple[bytearray, list[str]]:
     """The same, by walking the whole history."""
     ids = dict(db.execute("SELECT sha, id FROM commits"))
-    reach = bytearray(_id_bound(db))
+    reach = bytearray(id_bound(db))
     missing = []
     for sha in git.text(repo, "rev-list", "--date-order", head, "--").split():
         if sha in ids:
@@ -56,5 +56,5 @@ def store(db: Connection, head: str, reach: bytearray) -> None:
         db.execute("DELETE FROM heads WHERE rowid <= (SELECT max(rowid) FROM heads) - ?", (_HEADS_KEPT,))
 
 
-def _id_bound(db: Connection) -> int:
+def id_bound(db: Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) + 1 FROM commits").fetchone()[0])

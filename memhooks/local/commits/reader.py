@@ -14,6 +14,7 @@ from memhooks.core import git
 from memhooks.core.files import decode
 from memhooks.core.repo import Repo
 from memhooks.local.commits.messages import read_message
+from memhooks.local.database import LAST_SECOND
 
 # A commit's hash, time, files, and the fields of its Message.
 Commit = tuple[str, int, list[bytes], tuple[Any, ...]]
@@ -21,7 +22,6 @@ Commit = tuple[str, int, list[bytes], tuple[Any, ...]]
 # Each batch is one git process and one transaction: memory stays flat, and a killed indexer loses little.
 _BATCH = 3000
 _READERS = 2
-_LAST_SECOND = 32_503_680_000  # a forged date must not overflow the calendar
 # With -z, a commit is an empty field, these four fields, and its file names; no field can hold a NUL.
 _FORMAT = "--format=%x00%H%x00%ct%x00%an%x00%B"
 
@@ -63,7 +63,7 @@ def _read(repo: Repo, hashes: list[str]) -> list[Commit]:
         files = fields[start + 4 : end]
         if files:
             files[0] = files[0].removeprefix(b"\n")
-        when = min(int(seconds), _LAST_SECOND) if seconds.isdigit() else 0
+        when = min(int(seconds), LAST_SECOND) if seconds.isdigit() else 0
         commits.append((sha.decode(), when, files, tuple(read_message(_decode(message), _decode(author)))))
         start = end + 1
     return commits[::-1]

@@ -1,11 +1,15 @@
-"""The evidence that ties each commit to a task: its words, its files, and the lines that it wrote."""
+"""The evidence that ties each commit to a task: its words, its files, and the lines that it wrote.
+
+A weighted sum of these signals ranks the commits. `benchmarks/fit_ranking.py` fits the weights.
+"""
 
 from __future__ import annotations
 
 from math import log, sqrt
 
-from memhooks.local import database, traits
+from memhooks.local import database
 from memhooks.local.commits import code_words
+from memhooks.local.commits.history import BOT, COSMETIC, REASON, TELLING
 from memhooks.local.matching import best
 
 TYPE_CHECKING = False
@@ -24,8 +28,36 @@ _CONTEXT_LINES = 3
 _REACH_LINES = 100
 _DAY = 86_400
 
+# Each signal's weight when only the files are known, and when the lines are too.
+FITTED = {
+    "words": (0.93, 0.87),
+    "most words": (1.05, 0.83),
+    "words in subject": (2.28, 1.95),
+    "targets touched": (0.61, 0.41),
+    "latest in file": (0.88, 0.0),
+    "latest in sibling": (0.86, 0.98),
+    "quiet file": (0.64, 0.0),
+    "wrote the words": (0.9, 0.27),
+    "near the words": (2.32, 0.36),
+    "wrote the lines": (0.0, 1.22),
+    "beside the lines": (0.0, 1.8),
+    "near the lines": (0.0, 0.95),
+    "cited by the lines": (0.0, 1.37),
+    "names the lines": (0.0, 0.59),
+    "length": (0.13, 0.09),
+    "age": (-0.38, -0.43),
+    "merge": (-1.93, -2.08),
+    "bulk": (-0.33, -0.36),
+    "telling": (0.23, 0.27),
+    "cosmetic": (-1.17, -1.13),
+    "bot": (-0.65, -0.57),
+    "cited": (0.9, 0.77),
+}
+# Public histories have no hook files to fit these on, and being cited says nothing of whether a message explains.
+_CHOSEN = {"anchor": (1.5, 0.5), "entity": (1.2, 1.0), "tag": (0.5, 0.4), "reason": (0.15, 0.1)}
 
-class Evidence:
+
+class Signals:
     """`signals[name][commit]` is a strength, mostly 0 to 1; `reasons[commit]` is the best of them in words."""
 
     def __init__(self, history: History, targets: int) -> None:
@@ -122,11 +154,22 @@ class Evidence:
         self.signals["length"] = {row[0]: log(1 + min(row[4], 1500) / 100) for row in rows}
         self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2]}
         self.signals["bulk"] = {row[0]: log(row[2] / 20) for row in rows if row[2] > 20}
-        for name, trait in (("telling", traits.TELLING), ("reason", traits.REASON), ("cosmetic", traits.COSMETIC)):
+        for name, trait in (("telling", TELLING), ("reason", REASON), ("cosmetic", COSMETIC)):
             self.signals[name] = {row[0]: 1.0 for row in rows if row[3] & trait}
-        self.signals["bot"] = {row[0]: 1.0 for row in rows if row[3] & traits.BOT}
+        self.signals["bot"] = {row[0]: 1.0 for row in rows if row[3] & BOT}
         links = history.db.execute(f"SELECT earlier, later FROM links WHERE earlier IN {listed}")
         self.signals["cited"] = {earlier: 1.0 for earlier, later in links if history.reaches(later)}
+
+    def odds(self, narrowness: float) -> dict[int, float]:
+        """Log-odds, up to a constant. `narrowness` runs from 0 (whole files) to 1 (a few lines)."""
+        totals = dict.fromkeys(self.rows, 0.0)
+        for name, (for_files, for_lines) in (FITTED | _CHOSEN).items():
+            # A signal that only lines give has no weight for files, and counts in full however wide the lines are.
+            weight = for_files + narrowness * (for_lines - for_files) if for_files else for_lines
+            for commit, strength in self.signals.get(name, {}).items():
+                if commit in totals:
+                    totals[commit] += weight * strength
+        return totals
 
     def _cited_by(self, commits: Sequence[int]) -> list[int]:
         query = f"SELECT earlier FROM links WHERE later IN {database.id_list(set(commits))}"

@@ -1,52 +1,85 @@
-"""The commits that answer a question: a hook file's cue, or a person's search."""
+"""The commits that hold a question's words: a hook file's cue, or a person's search."""
 
 from __future__ import annotations
 
 from math import log
 
-from memhooks.local import database, relevance, traits
-from memhooks.local.matching import Names, best
+from memhooks.core import state
+from memhooks.local import database
+from memhooks.local.commits.history import BOT, COSMETIC, REASON, TELLING, evidence_of
+from memhooks.local.matching import Names, best, discounted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import TypeAlias
+
+    from memhooks.core.questions import Candidate
     from memhooks.local.commits.history import History
     from memhooks.local.matching import Query, WordIndex
-    from memhooks_adapters.base import Memory, Request
+    from memhooks.local.source import Sources
+    from memhooks_adapters.base import Request
 
-_CONSIDERED = 100
+    Match: TypeAlias = tuple[int, str, float, Callable[[], dict[str, float]]]  # row, hash, score and evidence
+
+_CONSIDERED, _CONSIDERED_WITH_EXCLUDES = 100, 1000
 _COMMITS_OF_PLACE = 2000
-_ALL = 1 << 30
-# A cue's further answers must match about as well as its first.
-_SHARE_OF_BEST = 0.7
+_MAX_CUES_CACHED = 200
 
 
-def commits_answering(history: History, index: WordIndex, query: Query, request: Request) -> list[Memory]:
-    """For a cue, paths, entities and tags only reorder the answers. For a search, paths and dates filter."""
+def matches(history: History, index: WordIndex, query: Query, request: Request) -> list[Match]:
+    """Best first, one of each message. For a cue, paths, entities and tags only reorder; for a search, paths filter."""
     is_search = request.kind == "search"
     masses, in_title = query.masses(index), query.masses(index, in_title=True)
-    local = {c for path in request.paths for c in history.touching(path, _ALL if is_search else _COMMITS_OF_PLACE)}
+    local = history.touching_any(request.paths, database.ALL if is_search else _COMMITS_OF_PLACE)
     if is_search and request.paths:
         masses = {commit: mass for commit, mass in masses.items() if commit in local}
     hinted = [local, Names(request.entities, index).by_row, Names(request.tags, index).by_row]
-    listed = database.id_list(filter(history.reaches, best(masses, _ALL if is_search else _CONSIDERED)))
+    considered = database.ALL if is_search else _CONSIDERED_WITH_EXCLUDES if request.exclude else _CONSIDERED
+    listed = database.id_list(filter(history.reaches, best(masses, considered)))
     rows = history.db.execute(
-        f"SELECT id, traits, length, fingerprint FROM commits WHERE id IN {listed} AND time BETWEEN ? AND ?",
-        (request.since or 0, request.until or float("inf")),
+        f"SELECT id, sha, traits, length, fingerprint FROM commits WHERE id IN {listed} AND time BETWEEN ? AND ?",
+        database.time_span(request),
     )
-    scores: dict[int, float] = {}
-    fingerprints = {}
-    for commit, marks, length, fingerprint in rows:
-        mass = relevance.discounted(masses[commit], length)
-        if request.unasked and not marks & traits.TELLING:
-            continue
-        if is_search or relevance.answers(query, mass, len(query.terms_in(index, commit))):
-            hints = sum(commit in named for named in hinted) + bool(marks & traits.REASON) / 2
-            hints -= bool(marks & (traits.COSMETIC | traits.BOT)) + log(1 + length / 1000) / 2
-            score = 0.7 * query.coverage(mass, 0.3) + 0.15 * in_title.get(commit, 0) / query.mass + 0.05 * hints
-            scores[commit], fingerprints[commit] = min(max(score, 0.01), 1), fingerprint
-    floor = 0 if is_search else _SHARE_OF_BEST * max(scores.values(), default=0)
-    chosen: dict[int, int] = {}
-    for commit in best(scores, _ALL):
-        if len(chosen) < request.limit and scores[commit] >= floor:
-            chosen.setdefault(fingerprints[commit], commit)
-    return [history.memory(commit, round(scores[commit], 3)) for commit in chosen.values()]
+    scores, facts = {}, {}
+    for commit, sha, marks, length, fingerprint in rows:
+        hints = sum(commit in named for named in hinted) + bool(marks & REASON) / 2
+        hints -= bool(marks & (COSMETIC | BOT)) + log(1 + length / 1000) / 2
+        mass = discounted(masses[commit], length)
+        score = 0.7 * query.coverage(mass, 0.3) + 0.15 * in_title.get(commit, 0) / query.mass + 0.05 * hints
+        scores[commit], facts[commit] = min(max(score, 0.01), 1), (sha, marks, mass, fingerprint)
+
+    def match(commit: int) -> Match:
+        sha, marks, mass, _ = facts[commit]
+        fit = {"fit": scores[commit]}
+        return commit, sha, round(fit["fit"], 3), lambda: evidence_of(marks) | query.evidence(index, commit, mass) | fit
+
+    ranked = best(scores, database.ALL)
+    ranked.sort(key=lambda commit: request.unasked and not facts[commit][1] & TELLING)
+    first_of_message = {facts[commit][3]: commit for commit in reversed(ranked)}
+    return [match(commit) for commit in ranked if first_of_message[facts[commit][3]] == commit]
+
+
+def cached_candidates(
+    sources: Sources, head: str, history: History, request: Request, search: Callable[[], list[Match]]
+) -> Iterator[Candidate]:
+    """A cue's best matches are kept until HEAD moves: every conversation and subagent starts by asking the same."""
+    path = sources.repo.worktree_state("cue-matches")
+    version = (head, [source.words and source.words.size for source in sources.all])
+    stored = state.load(path)
+    by_cue = stored[1] if stored and stored[0] == version and len(stored[1]) < _MAX_CUES_CACHED else {}
+    key = (request.query, *request.paths, request.entities, request.tags, bool(request.exclude), request.unasked)
+    found = None
+    if key not in by_cue:
+        found = search()
+        by_cue[key] = len(found), {sha: (score, evidence()) for _, sha, score, evidence in found[: 2 * request.limit]}
+        state.save(path, (version, by_cue))
+    total, first = by_cue[key]
+    rows = history.ids_of(first)
+    yield from (
+        history.candidate(rows[sha], score, evidence) for sha, (score, evidence) in first.items() if sha in rows
+    )
+    if total > len(first):
+        yield from (
+            history.candidate(row, score, weigh()) for row, _, score, weigh in (found or search())[len(first) :]
+        )

@@ -1,17 +1,21 @@
-"""Embedding the memories that have no vector yet."""
+"""Embedding the memories that have no vector yet, and the jobs that load the model for a hook."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
-from memhooks.core.locks import Lock
+from memhooks.core import jobs
+from memhooks.core.config import load_settings
+from memhooks.core.locks import Lock, LockBusyError
+from memhooks.core.repo import Repo
 from memhooks.local import database
-from memhooks.local.embeddings import corpus, processes
-from memhooks.local.embeddings.choice import Choice, UnavailableError
+from memhooks.local.embeddings import corpus
+from memhooks.local.embeddings.choice import Choice, UnavailableError, UnbuiltError
 from memhooks.local.embeddings.corpus import Corpus
 from memhooks.local.embeddings.model import Model
 from memhooks.local.embeddings.store import COMMITS, Store, new_store, open_store, store_path
-from memhooks.local.sources import Sources
+from memhooks.local.source import Sources
 
 Progress = Callable[[int, int], None]
 
@@ -19,6 +23,8 @@ Progress = Callable[[int, int], None]
 _BATCH = 32
 _MOST_QUESTIONS = 2000
 _BUSY_MILLISECONDS = 10_000
+_QUESTIONS_AT_ONCE = 40
+_NICENESS = 10
 
 
 def build(
@@ -31,10 +37,10 @@ def build(
 ) -> tuple[int, int]:
     """Bring the index and its vectors up to date. Returns how many memories have a vector, and how many are new."""
     try:
-        with Lock(processes.builder_lock(choice.repo), wait):
+        with Lock(jobs.lock_path(choice.repo, "vectors"), wait):
             # The model loads first, so that a mistyped name does not cost the vectors that there are.
             model = Model(choice, may_download=may_download)
-            with closing(Sources(choice.repo, patient=True)) as sources, closing(_store_of(choice, model)) as store:
+            with closing(Sources(choice.repo).open()) as sources, closing(_store_of(choice, model)) as store:
                 store.db.execute(f"PRAGMA busy_timeout = {_BUSY_MILLISECONDS}")  # hooks write their questions here
                 asked = dict.fromkeys([*cues[:_MOST_QUESTIONS], *store.waiting_questions(_MOST_QUESTIONS)])
                 model.embed_questions(store, [text for text in asked if not store.question(text)])
@@ -45,9 +51,37 @@ def build(
     return counts
 
 
+def vectors_job(repo: Repo) -> None:
+    choice = Choice(repo, load_settings(repo))
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    try:
+        with suppress(LockBusyError):
+            build(choice, wait=0.1)
+    except UnavailableError as error:
+        choice.note_trouble(str(error), rest=True)
+
+
+def embed_job(repo: Repo) -> None:
+    """Each byte on standard input asks for the waiting questions, and one on standard output says they are done."""
+    choice = Choice(repo, load_settings(repo))
+    try:
+        if store := open_store(choice):
+            choice.forget_trouble()  # before the load, so that the hook can still note that this one was late
+            model = Model(choice)
+            with closing(store), suppress(BrokenPipeError):
+                while os.read(0, 1):
+                    model.embed_questions(store, store.waiting_questions(_QUESTIONS_AT_ONCE))
+                    os.write(1, b"\n")
+    except UnbuiltError:
+        jobs.launch(repo, "vectors")
+    except UnavailableError as error:
+        choice.note_trouble(str(error), rest=True)
+
+
 def catch_up(choice: Choice, model: Model, store: Store, memories: Corpus) -> None:
     """The same for a caller that has everything open. Raises LockBusyError if a builder is at work."""
-    with Lock(processes.builder_lock(choice.repo), wait=0):
+    with Lock(jobs.lock_path(choice.repo, "vectors"), wait=0):
         _complete(choice, model, store, memories, None)
 
 

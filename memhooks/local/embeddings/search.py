@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import _thread
+
+from memhooks.core import jobs
 from memhooks.core.errors import MemHooksError
-from memhooks.core.locks import LockBusyError
+from memhooks.core.locks import LockBusyError, is_held
 from memhooks.local import database
-from memhooks.local.embeddings import fusion, processes
+from memhooks.local.embeddings import fusion
 from memhooks.local.embeddings.choice import Choice, UnbuiltError, warning
 from memhooks.local.embeddings.corpus import Corpus
 from memhooks.local.embeddings.nearest import Neighbours
-from memhooks.local.embeddings.store import COMMITS, open_store
+from memhooks.local.embeddings.store import open_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memhooks.core.config import Settings
+    from memhooks.core.questions import Candidate
+    from memhooks.core.repo import Repo
     from memhooks.local.embeddings.model import Model
     from memhooks.local.embeddings.store import Store
-    from memhooks.local.sources import Sources
-    from memhooks_adapters.base import Memory, Request
+    from memhooks.local.source import Sources
+    from memhooks_adapters.base import Request
 
 # The rest of a hook's time is for the questions that come after this one.
 _SHARE_OF_TIME = 0.75
@@ -34,23 +39,24 @@ class Meaning:
         self._choice = Choice(sources.repo, settings)
         self._store: Store | None = None
         self._corpus: Corpus | None = None
-        self._neighbours: list[Neighbours] = []
+        self._neighbours: dict[str, Neighbours] = {}
         self._model: Model | None = None
-        self._embedder: processes.Embedder | None = None
+        self._embedder: _Embedder | None = None
         self._has_failed = False
 
-    def fused(self, by_words: list[Memory], request: Request) -> list[Memory]:
+    def fused(self, by_words: list[Candidate], request: Request) -> list[Candidate]:
         if self._has_failed or not fusion.is_useful_for(request):
             return by_words
         try:
             store = self._current_store(request)
             if not (question := store.question(request.query) or self._embed(store, request)):
                 return by_words
-            commits, records = (neighbours.of(question) for neighbours in self._neighbours)
+            nearest = {owner: neighbours.of(question) for owner, neighbours in self._neighbours.items()}
         except (MemHooksError, OSError, database.Error) as error:
             self._fail(error)
             return by_words
-        return fusion.fused(self._sources, request, by_words, commits, records)
+        assert self._corpus
+        return fusion.fused(self._corpus, request, by_words, nearest)
 
     def close(self) -> None:
         for held in (self._store, self._embedder):
@@ -61,18 +67,18 @@ class Meaning:
     def _current_store(self, request: Request) -> Store:
         store = self._store = self._store or open_store(self._choice)
         if not store:
-            if self._sources.patient:
+            if not self._sources.unasked:
                 self._loaded_model(request)  # if that is missing too, it is the cause to report
             raise UnbuiltError("the vectors are still being built")
-        if not self._corpus or self._corpus.records is not self._sources.records:
+        if not self._corpus:
             corpus = self._corpus = Corpus(self._sources)
             if store.finished().get(corpus.owner) != corpus.version:
                 self._catch_up(store, corpus, request)
-            self._neighbours = [Neighbours(store, corpus, owner) for owner in (COMMITS, corpus.owner)]
+            self._neighbours = {owner: Neighbours(store, corpus, owner) for owner in corpus.sources}
         return store
 
     def _catch_up(self, store: Store, corpus: Corpus, request: Request) -> None:
-        if self._sources.patient:
+        if not self._sources.unasked:
             from memhooks.local.embeddings import building
 
             model = self._loaded_model(request)
@@ -86,16 +92,16 @@ class Meaning:
                     return
                 except LockBusyError:
                     pass
-        processes.start_builder(self._choice)
+        self._start_builder()
 
     def _embed(self, store: Store, request: Request) -> bytes | None:
         """A later hook of the same turn gets None, and leaves its question for the next load of the model."""
-        if self._sources.patient:
+        if not self._sources.unasked:
             self._loaded_model(request).embed_questions(store, [request.query])
             return store.question(request.query)
         store.keep_questions([(request.query, None)])
         if not self._embedder and not self._choice.is_resting() and store.claim_turn(request.prompt):
-            self._embedder = processes.Embedder(self._choice.repo)
+            self._embedder = _Embedder(self._choice.repo)
         if self._embedder and not self._embedder.work(seconds := request.timeout * _SHARE_OF_TIME):
             self._choice.note_trouble(f"the model took over {seconds:.1f} s; raise `deadline`", rest=False)
             self._embedder.close()
@@ -116,9 +122,46 @@ class Meaning:
         if isinstance(error, database.Error) and database.is_damage(error):
             error = UnbuiltError("the vectors were damaged, and are being built again")
         if isinstance(error, UnbuiltError):
-            processes.start_builder(self._choice)
+            self._start_builder()
         self._warn(warning(error))
+
+    def _start_builder(self) -> None:
+        repo = self._choice.repo
+        if not (self._choice.is_resting() or is_held(jobs.lock_path(repo, "vectors"))):
+            jobs.launch(repo, "vectors")
 
     def _warn(self, text: str) -> None:
         if text not in self._warnings:
             self._warnings.append(text)
+
+
+class _Embedder:
+    """A process that embeds the store's waiting questions on request, and ends when we do.
+
+    A hook never loads a model itself: native code could outlast its deadline, or crash it.
+    The process writes to the store, so what comes too late for this hook is there for the next.
+    """
+
+    def __init__(self, repo: Repo) -> None:
+        child = jobs.launch(repo, "embed", piped=True)
+        assert child.stdin
+        assert child.stdout
+        self._requests, self._replies = child.stdin, child.stdout
+
+    def work(self, seconds: float) -> bool:
+        """Whether it finished, or ended, in time."""
+        done = _thread.allocate_lock()
+        done.acquire()
+        _thread.start_new_thread(self._exchange, (done,))  # Windows cannot wait on a pipe with a timeout
+        return done.acquire(timeout=max(seconds, 0))
+
+    def close(self) -> None:
+        self._requests.close()
+
+    def _exchange(self, done: _thread.LockType) -> None:
+        try:
+            self._requests.write(b"\n")
+            self._replies.read(1)
+        except (OSError, ValueError):  # it has ended, or we have closed it
+            pass
+        done.release()

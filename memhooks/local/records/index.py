@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 
 from memhooks.core import state
+from memhooks.core.config import LOCAL
 from memhooks.core.words import words
 from memhooks.local import database
 from memhooks.local.records.folders import JOURNAL
@@ -33,6 +34,10 @@ CREATE VIRTUAL TABLE words USING fts5({database.WORD_COLUMNS});
 
 def index_path(repo: Repo) -> str:
     return repo.worktree_state("records.db")
+
+
+def lock_path(repo: Repo) -> str:
+    return repo.worktree_state("records.lock")
 
 
 def watch_path(repo: Repo) -> str:
@@ -74,15 +79,23 @@ class Records:
             return int(exact[0])
         return next(iter(self.bound("alias", [alias(name), alias(name.rpartition("/")[2])], 1)), None)
 
-    def between(self, first: str, last: str, limit: int) -> list[int]:
-        query = "SELECT id FROM records WHERE date BETWEEN ? AND ? ORDER BY date DESC, id DESC LIMIT ?"
+    def between(self, first: str, last: str, *, limit: int, oldest_first: bool) -> list[int]:
+        order = "ASC" if oldest_first else "DESC"
+        query = f"SELECT id FROM records WHERE date BETWEEN ? AND ? ORDER BY date {order}, id {order} LIMIT ?"
         return [record for (record,) in self.db.execute(query, (first, last, limit))]
 
-    def near(self, date: str, record: int, limit: int) -> list[int]:
-        """Up to `limit` on each side of a place in the order of dates and ids."""
-        sides = ("< (?, ?) ORDER BY date DESC, id DESC", ">= (?, ?) ORDER BY date, id")
-        queries = (f"SELECT id FROM records WHERE (date, id) {side} LIMIT ?" for side in sides)
-        return [found for query in queries for (found,) in self.db.execute(query, (date, record, limit))]
+    def decisions(self) -> dict[int, list[str]]:
+        """The records of decisions, newest first, each with the paths that it lists or names."""
+        rows = self.db.execute("SELECT id FROM records WHERE type = 'decision' ORDER BY date DESC").fetchall()
+        query = "SELECT name FROM bonds WHERE record = ? AND kind IN ('path', 'mention')"
+        return {record: [name for (name,) in self.db.execute(query, (record,))] for (record,) in rows}
+
+    def identities(self) -> dict[str, int]:
+        """Newest first. Journals are left out: they change on every turn."""
+        rows = self.db.execute(
+            "SELECT id, file, stamp FROM records WHERE type != ? ORDER BY date DESC, id DESC", (JOURNAL,)
+        )
+        return {state.digest(repr(identity)): record for record, *identity in rows}
 
     def newest(self, first: str, limit: int, *, journals: bool) -> list[int]:
         """The last journals since a day, or the last of the other records."""
@@ -102,6 +115,7 @@ class Records:
         return Memory(
             name,
             text,
+            backend=LOCAL,
             source=source,
             date=date,
             score=score,

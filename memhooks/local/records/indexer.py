@@ -28,7 +28,7 @@ class TooManyChangesError(MemHooksError):
 
 def update(repo: Repo, *, search_folders: bool = False, most: int | None = None, wait: float = 600) -> int:
     """Read new and changed records, at most `most` of them, and return how many records there are."""
-    with Lock(repo.worktree_state("index.lock"), wait):
+    with Lock(index.lock_path(repo), wait):
         watch = state.load(index.watch_path(repo))
         tracked = _tracked_folders(repo) if search_folders else watch["tracked"] if watch else []
         watched, files = folders.scan(repo, tracked)

@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from statistics import fmean
 
-from memhooks.core.config import Settings
+from memhooks.core.config import LOCAL, Settings
+from memhooks.core.questions import Answer, Question
 from memhooks.core.redact import REDACTED, scrub
 from memhooks.core.repo import Repo
 from memhooks.hookfile.entries import CUES
 from memhooks.local.backend import LocalBackend
-from memhooks.local.sources import Sources
+from memhooks.local.source import Sources
 from memhooks.maintain.notes import key_of
 from memhooks.maintain.suggest import couplings, decisions, fixes, noise, reverts
 from memhooks.maintain.suggest.model import Lead, Suggestion
 from memhooks.maintain.suggest.past import Past
+from memhooks.recall.select import select
 from memhooks.routing.chain import route_for
-from memhooks.routing.exclude import excluded_by
+from memhooks.routing.exclude import Excludes
 from memhooks.routing.route import Item
 from memhooks_adapters.base import Memory, Request
 
@@ -29,12 +31,13 @@ _LEAST_OF_BEST = 0.1
 
 def suggest(repo: Repo, settings: Settings, below: str) -> dict[str, list[Suggestion]]:
     """What the hook files do not say yet, by directory, the most worthwhile first."""
-    with closing(Sources(repo, patient=True)) as sources, closing(LocalBackend(repo, settings)) as backend:
-        if not sources.history:
+    with closing(Sources(repo).open()) as sources, closing(LocalBackend(repo, settings)) as backend:
+        history, records = sources.by_name["commits"].history, sources.by_name["records"].records
+        if not history:
             return {}
-        past = Past(repo, sources.history, below)
+        past = Past(repo, history, below)
         leads = [*reverts.leads(past), *fixes.leads(past), *couplings.leads(past)]
-        leads += decisions.leads(past, sources.records) if sources.records else ()
+        leads += decisions.leads(past, records) if records else ()
         chosen = _best(past, backend, leads)
         for folder, exclude in noise.excludes(past):
             chosen[folder].append(exclude)
@@ -74,13 +77,11 @@ def _answers(repo: Repo, backend: LocalBackend, lead: Lead, question: str) -> li
     """The evidence that a hook would bring for this cue; none if it misses the point."""
     if REDACTED in question or scrub(question) != question:
         return []
-    request = Request(question, kind="cue", paths=dict.fromkeys(filter(None, [lead.folder]), ()), unasked=True)
     hidden = [item.text for item in route_for(repo, lead.folder).exclude]
-    found = [
-        memory
-        for memory in backend.search(request)
-        if not excluded_by(hidden, memory.text, memory.tags, None if memory.type == "commit" else memory.source)
-    ][:_ANSWERS]
+    paths = dict.fromkeys(filter(None, [lead.folder]), ())
+    request = Request(question, kind="cue", paths=paths, exclude=hidden, unasked=True)
+    offered = Answer(LOCAL, Question(request, "", "", _ANSWERS), backend.offer(request, Excludes(hidden).covers)[0])
+    found = [candidate.memory for candidate in select([offered], _ANSWERS).chosen]
     answers = [memory for memory in found if lead.is_answered_by(memory)]
     evidence = [memory for memory in found if memory in answers or memory.id in {one.id for one in lead.background}]
     is_enough = answers and len(evidence) >= min(len(lead.answers), 2)

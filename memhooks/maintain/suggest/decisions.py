@@ -14,14 +14,13 @@ _STRENGTH = 4
 
 
 def leads(past: Past, records: Records) -> Iterator[Lead]:
-    for (id,) in records.db.execute("SELECT id FROM records WHERE type = 'decision' ORDER BY date DESC").fetchall():
+    for id, paths in records.decisions().items():
         record = records.memory(id)
         title = _NUMBERING.sub("", record.title)
         is_shared = os.path.isfile(past.repo.absolute(record.source))  # a personal one must not reach a hook file
         if record.status or not is_shared or not 0 < len(title) <= MAX_TITLE:
             continue
-        bonds = records.db.execute("SELECT name FROM bonds WHERE record = ? AND kind IN ('path', 'mention')", (id,))
-        named = [*(name for (name,) in bonds), *(name.rstrip("/") for name in _FOLDER.findall(record.text))]
+        named = [*paths, *(name.rstrip("/") for name in _FOLDER.findall(record.text))]
         places = sorted({name for name in named if name and past.work_on(name)}) or _landed_with(past, record.source)
         if places:
             folder = home_of(f"{place}/" if os.path.isdir(past.repo.absolute(place)) else place for place in places)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memhooks.core.words import words
-from memhooks.local import traits
+from memhooks.local.commits.history import BOT
 from memhooks.maintain.suggest.model import Suggestion
 from memhooks.maintain.suggest.past import Past, home_of
 from memhooks.routing.exclude import Phrases
@@ -17,7 +17,7 @@ _SHOWN = 3
 
 def excludes(past: Past) -> Iterator[tuple[str, Suggestion]]:
     """A directory, and a line that marks many of its commits. It is no subject, since a revert quotes that."""
-    bots = [commit for commit in past.commits.values() if commit.traits & traits.BOT and commit.paths]
+    bots = [commit for commit in past.commits.values() if commit.traits & BOT and commit.paths]
     lines = Counter(line for commit in bots for line in _signatures(commit.text))
     for line, count in lines.most_common(1):
         marked = [commit for commit in bots if line in _signatures(commit.text)]
@@ -37,7 +37,4 @@ def _signatures(text: str) -> list[str]:
 
 
 def _is_used_by_people(past: Past, line: str) -> bool:
-    """In the whole history. A merge only repeats the message of what it merges."""
-    query = "SELECT text FROM commits JOIN messages USING (id) WHERE files AND NOT traits & ?"
-    phrase = Phrases([line])
-    return any(phrase.found_in(text) for (text,) in past.history.db.execute(query, (traits.BOT,)))
+    return any(map(Phrases([line]).found_in, past.history.messages_by_people()))

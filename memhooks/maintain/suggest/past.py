@@ -10,8 +10,7 @@ from functools import cache
 
 from memhooks.core.repo import Repo
 from memhooks.core.words import has_phrase, words
-from memhooks.local import database, traits
-from memhooks.local.commits.history import History
+from memhooks.local.commits.history import BOT, COSMETIC, History
 from memhooks.maintain.eligibility import is_ruled_out
 from memhooks.maintain.suggest.topics import is_upkeep, subject_of
 
@@ -59,7 +58,7 @@ class Past:
     def links(self, *, reverts: bool) -> dict[int, list[Commit]]:
         """For each commit, the later ones here that revert it, or else that only cite it."""
         found = defaultdict(list)
-        for earlier, later in self.history.db.execute("SELECT earlier, later FROM links WHERE reverts = ?", (reverts,)):
+        for earlier, later in self.history.links(reverts=reverts):
             if later in self.commits:
                 found[earlier].append(self.commits[later])
         return found
@@ -69,28 +68,18 @@ class Past:
         return self._work[place]
 
     def _read(self) -> Iterable[Commit]:
-        db, history = self.history.db, self.history
+        history = self.history
         if self.below:
             ids = history.touching(self.below, _COMMITS)
         else:
             ids = [id for id in range(history.newest_id, 0, -1) if history.reaches(id)][:_COMMITS]
-        listed = database.id_list(ids)
-        paths = defaultdict(set)
         inside = posixpath.join(self.repo.prefix + self.below, "")
-        for id, name in db.execute(
-            f"SELECT commit_id, name FROM touches JOIN paths ON id = path WHERE +commit_id IN {listed}"
-        ):
-            if (path := name.decode("utf-8", "surrogateescape")).startswith(inside):
-                paths[id].add(path.removeprefix(self.repo.prefix))
-        columns = "id, time, traits, text, length, files"
-        rows = db.execute(
-            f"SELECT {columns} FROM commits JOIN messages USING (id) WHERE id IN {listed} ORDER BY 1 DESC"
-        )
-        for age, (id, time, marks, text, length, files) in enumerate(rows):
-            is_routine = files > _SWEEPING_FILES or marks & (traits.COSMETIC | traits.BOT)
-            code = frozenset(() if is_routine or is_upkeep(subject_of(text)) else filter(self.is_code, paths[id]))
+        for age, (id, time, marks, text, length, files, names) in enumerate(history.details(ids)):
+            paths = frozenset(name.removeprefix(self.repo.prefix) for name in names if name.startswith(inside))
+            is_routine = files > _SWEEPING_FILES or marks & (COSMETIC | BOT)
+            code = frozenset(() if is_routine or is_upkeep(subject_of(text)) else filter(self.is_code, paths))
             body_length = length - len(text.partition("\n")[0])
-            yield Commit(id, time, marks, text, body_length, frozenset(paths[id]), code, 0.5 ** (age / _HALF_LIFE))
+            yield Commit(id, time, marks, text, body_length, paths, code, 0.5 ** (age / _HALF_LIFE))
 
     def _is_code(self, path: str) -> bool:
         if _SUPPORTING.search(path.removeprefix(self.below)) or is_ruled_out(path):

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import zlib
 
-from memhooks.core import git, state
+from memhooks.core import git, jobs, state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_bytes
-from memhooks.local.commits import blame, graph
+from memhooks.core.locks import Lock
+from memhooks.local.commits import graph
+from memhooks.local.commits.line_map import MAX_FILE_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,24 +25,29 @@ _TIMEOUT_SECONDS = 60
 _IGNORE_FILE = ".git-blame-ignore-revs"
 
 
-def blame_all(repo: Repo, head: str, versions: Mapping[str, str]) -> dict[str, Entry]:
+def blame_all(repo: Repo, head: str, cache_files: Mapping[str, str]) -> dict[str, Entry]:
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        entries = pool.map(lambda path: blame_one(repo, head, path, versions[path]), versions)
-        return dict(zip(versions, entries, strict=True))
+        entries = pool.map(lambda path: _blame_one(repo, head, path, cache_files[path]), cache_files)
+        return dict(zip(cache_files, entries, strict=True))
 
 
-def blame_one(repo: Repo, head: str, path: str, version: str) -> Entry:
+def blame_job(repo: Repo, *arguments: str) -> None:
+    with Lock(jobs.lock_path(repo, "blame", *arguments), wait=0.1):
+        _blame_one(repo, *arguments)
+
+
+def _blame_one(repo: Repo, head: str, path: str, cache_file: str) -> Entry:
     """A file that cannot be blamed (binary, gone, or without its blobs) is cached as having no lines."""
     entry = _parse(_porcelain(repo, head, path), repo.prefix)
-    state.save(blame.entry_path(repo, path, version), entry)
+    state.save(cache_file, entry)
     return entry
 
 
 def _porcelain(repo: Repo, head: str, path: str) -> bytes:
     try:
-        if b"\0" in read_bytes(repo.absolute(path), blame.MAX_FILE_BYTES)[:8000]:
+        if b"\0" in read_bytes(repo.absolute(path), MAX_FILE_BYTES)[:8000]:
             return b""
     except MemHooksError:
         return b""

@@ -1,0 +1,116 @@
+"""The gate: the only place where a memory is dropped for being weak. Backends report evidence, and this weighs it.
+
+Evidence is a dict of numbers, in which a missing name counts as 0. Any source may report these:
+
+| name | says |
+|---|---|
+| placed | it is about a target: it touched the file, wrote the lines, or lists the path |
+| words, words in title, words matched | the rarity-weighed mass of the query's words in it, and their number |
+| share of question, share of prompt | that mass as a part of the query; see `local/matching.py` |
+| backed | it and the prompt both name a path, an identifier or an entity |
+| meaning | it is close to the query by embeddings |
+| says nothing, routine, outdated | a "wip" message; cosmetic or a bot's; superseded or reverted |
+
+A commit also reports `commit`, every signal in `local/commits/signals.py`, their weighted sum as `odds`, `busy file`,
+and for a cue its `fit`. A server's memory reports `server` and what `remote/incoming.py` measures.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping
+    from typing import TypeAlias
+
+    from memhooks.core.questions import Candidate
+    from memhooks_adapters.base import Request
+
+    Evidence: TypeAlias = Mapping[str, float]
+
+_RARE_NAME = 0.7
+# A hook leaves out a commit that is this much less likely than the best, in log-odds.
+_HOOK_MARGIN = 2.6
+# A cue's further commits must match about as well as its first.
+_SHARE_OF_BEST_FIT = 0.7
+# How far from its floor towards a perfect score a server's memory must be with one shared word, or with none.
+_MARGIN_WITH_A_WORD, _MARGIN_ALONE = 0.15, 0.65
+# The signals that tie a commit to this task rather than to any task in its file, and how strong each must be.
+_TIES = {
+    "words": 0.5,
+    "wrote the words": 0.25,
+    "near the lines": 0.01,
+    "cited by the lines": 1,
+    "names the lines": _RARE_NAME,
+    "entity": 1,
+}
+
+
+def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Candidate]:
+    """Those of one answer's candidates that are worth reading, in their order."""
+    best_commit: Evidence = {}
+    for candidate in candidates:
+        evidence = candidate.evidence
+        if _passes(evidence, request) and not (best_commit and _trails(evidence, best_commit, request)):
+            best_commit = best_commit or (evidence if "commit" in evidence else {})
+            yield candidate
+
+
+def _passes(evidence: Evidence, request: Request) -> bool:
+    has = evidence.get
+    if has("below floor") or (request.unasked and has("says nothing")):
+        return False
+    if request.kind == "recent":
+        return not (request.unasked and (has("routine") or has("outdated")))
+    if request.kind in ("search", "page") or has("meaning"):
+        return True
+    if has("server"):
+        return not (request.kind == "task" and request.unasked) or _server_bears_on(evidence)
+    if request.kind == "cue":
+        return _answers(evidence)
+    if has("placed") or has("names the lines", 0) >= _RARE_NAME or (has("anchor") and not request.query):
+        return True
+    return _bears_on(evidence) if request.unasked else _answers(evidence) or _is_likely(evidence, request)
+
+
+def _trails(evidence: Evidence, best: Evidence, request: Request) -> bool:
+    """Whether a commit adds too little to the best one."""
+    if "commit" not in evidence or "meaning" in evidence:
+        return False
+    if request.kind == "cue":
+        return evidence["fit"] < _SHARE_OF_BEST_FIT * best["fit"]
+    if not (request.kind == "task" and request.unasked):
+        return False
+    # In a busy file, having touched it is true of too many commits.
+    is_loose = evidence["busy file"] and not any(evidence.get(name, 0) >= least for name, least in _TIES.items())
+    return bool(is_loose) or evidence["odds"] < best["odds"] - _HOOK_MARGIN
+
+
+def _answers(evidence: Evidence) -> bool:
+    """For a cue, or a question that a person asked. BM25 has no floor that fits every history, so shares count."""
+    share, mass, matched = (evidence.get(name, 0) for name in ("share of question", "words", "words matched"))
+    return share > 0.52 or (matched >= 2 and mass >= 1.5 and share >= 0.25)
+
+
+def _is_likely(evidence: Evidence, request: Request) -> bool:
+    """Somebody who asks also gets the commits that share less, if the route or the work in hand points to them."""
+    has, matched = evidence.get, evidence.get("words matched")
+    if has("entity") and (matched or request.paths or not request.query):
+        return True
+    is_near = has("commit") and matched and (request.paths or has("anchor"))
+    return bool(is_near) and (has("words", 0) >= 0.5 or "latest in sibling" in evidence)
+
+
+def _bears_on(evidence: Evidence) -> bool:
+    """For a prompt in a hook, where nobody asked."""
+    share, mass, matched = (evidence.get(name, 0) for name in ("share of prompt", "words", "words matched"))
+    if evidence.get("backed"):
+        return (share > 0.55 and mass > 0.6) or (matched >= 2 and share >= 0.35 and mass >= 1.1)
+    is_striking = mass >= 1.9 or (mass >= 1.35 and evidence.get("words in title", 0) >= 0.7 * mass)
+    return matched >= 2 and is_striking and (share >= 0.65 or (mass >= 2.5 and share >= 0.35))
+
+
+def _server_bears_on(evidence: Evidence) -> bool:
+    """What a score means depends on the server's embedding model, so words must back it."""
+    has, margin = evidence.get, evidence.get("margin", 0)
+    is_backed = has("placed") or has("shares the prompt") or has("names the file")
+    return bool(is_backed) or margin >= (_MARGIN_WITH_A_WORD if has("shares a word") else _MARGIN_ALONE)
