@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import read_utf8
+from memhooks.core.files import decode, read_bytes, read_utf8
 from memhooks_adapters.base import BackendError
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ def value_at(value: Any, steps: Sequence[str]) -> Any:
 
 def _from_file(path: str, steps: Sequence[str]) -> str:
     try:
-        key = value_at(document(path), steps) if steps else read_utf8(os.path.expanduser(path), 64 * 1024)
+        key = value_at(document(path), steps) if steps else decode(read_bytes(os.path.expanduser(path), 64 * 1024))
     except (OSError, MemHooksError):
         key = None
     if not isinstance(key, str) or not key.strip():

@@ -120,6 +120,6 @@ def test_no_text_leaves_its_quote_or_breaks_the_budget(texts, room):
     own_lines = [line for line in text.splitlines()[1:] if line and not line.startswith(">")]
     assert [line.split(".")[0] for line in own_lines] == [str(number + 1) for number in range(count)]
     assert len(text.encode()) <= room
-    assert count or not finds
+    assert count or not texts
     assert "\x1b" not in text
     assert "</system-reminder>" not in text

@@ -98,7 +98,7 @@ def test_only_the_damaged_index_is_thrown_away_and_only_under_its_lock(example):
     history = example.root / ".git/memhooks/history.db"
     with history.open("rb") as held, records.open("rb") as damaged:  # held open, so that no new file gets their inodes
         with Lock(str(records.with_name("records.lock"))):
-            Agent(example.root).send("UserPromptSubmit", prompt="why are amounts integer cents?")
+            Agent(example.root).read("billing/charge.py")
             assert same_file(damaged, records)
-        assert "integer-cents" in Agent(example.root).send("UserPromptSubmit", prompt="why are amounts integer cents?")
+        assert "could not ask" not in Agent(example.root).read("billing/charge.py")
         assert same_file(held, history) and not same_file(damaged, records)

@@ -12,7 +12,7 @@ from memhooks.local.embeddings import fusion
 from memhooks.local.embeddings.choice import Choice, UnbuiltError, warning
 from memhooks.local.embeddings.corpus import Corpus
 from memhooks.local.embeddings.nearest import Neighbours
-from memhooks.local.embeddings.store import open_store
+from memhooks.local.embeddings.store import DamageError, open_store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Meaning:
     def _fail(self, error: Exception) -> None:
         self._has_failed = True
         self.close()
-        if isinstance(error, database.Error) and database.is_damage(error):
+        if isinstance(error, DamageError) or (isinstance(error, database.Error) and database.is_damage(error)):
             error = UnbuiltError("the vectors were damaged, and are being built again")
         if isinstance(error, UnbuiltError):
             self._start_builder()
