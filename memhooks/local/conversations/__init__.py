@@ -1,0 +1,1 @@
+"""Past conversations with coding agents as a source."""

@@ -1,0 +1,156 @@
+"""A kept conversation: what it holds, and its file in the user's data folder.
+
+The file is JSON Lines. The first line describes the conversation and has the format's version; each other is a turn.
+It cannot be rebuilt once the agent has deleted its transcript, so a change of format needs a migration.
+"""
+
+from __future__ import annotations
+
+import os
+
+from memhooks.core import fastjson, state
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import write_atomic
+from memhooks.local.records.folders import personal_folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from memhooks.core.repo import Repo
+
+VERSION = 1
+# Who spoke. In a subagent's conversation there is no user: its task comes from the parent agent.
+USER, AGENT, PARENT = "user", "agent", "parent"
+# What became of an edit. One that failed by itself, such as on text that was not there, is not kept.
+APPLIED, REFUSED, INTERRUPTED = "", "refused", "interrupted"
+_ENDING = ".jsonl"
+
+
+class _Plain:
+    """What dataclasses would give, which are too slow for a hook to import."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in vars(self).items() if value)})"
+
+
+class Edit(_Plain):
+    """What one tool call did to one file. Lines are in order, without their indentation, and never blank."""
+
+    def __init__(self, path: str, added: Iterable[str] = (), removed: Iterable[str] = (), fate: str = APPLIED) -> None:
+        self.path = path  # from the root, with forward slashes
+        self.added = list(added)
+        self.removed = list(removed)
+        self.fate = fate
+
+
+class Run(_Plain):
+    """A shell command that failed, or the first passing run, word for word, of one that had failed."""
+
+    def __init__(self, command: str, failure: str = "") -> None:
+        self.command = command
+        self.failure = failure  # a few telling lines of its output; empty if it passed
+
+
+class Turn(_Plain):
+    """One message. An agent's also has what its tools did until it spoke again: reads, then edits, then runs."""
+
+    def __init__(
+        self,
+        speaker: str,
+        time: int,
+        text: str = "",
+        *,
+        read: Iterable[str] = (),
+        edits: Iterable[Edit] = (),
+        runs: Iterable[Run] = (),
+        interrupts: bool = False,
+    ) -> None:
+        self.speaker = speaker
+        self.time = time  # seconds since 1970
+        self.text = text  # empty where the agent only used tools
+        self.read = list(read)  # paths from the root
+        self.edits = list(edits)
+        self.runs = list(runs)
+        self.interrupts = interrupts  # the user stopped the agent, refused a tool call or spoke while it worked
+
+
+class Conversation(_Plain):
+    def __init__(
+        self,
+        runtime: str,
+        id: str,
+        turns: Iterable[Turn] = (),
+        *,
+        started: int = 0,
+        branch: str = "",
+        parent: str = "",
+        alias: str = "",
+    ) -> None:
+        self.runtime = runtime
+        self.id = id  # the runtime's own; a subagent's is its parent's, a dot, and its own
+        self.turns = list(turns)
+        self.started = started
+        self.branch = branch  # the git branch that it ended on, where the runtime tells
+        self.parent = parent  # for a subagent, the id of the conversation that started it
+        self.alias = alias  # the id that it had as a journal, by which it still opens
+
+
+def folders(repo: Repo) -> list[str]:
+    """New files go in the first. Files are replaced whole, so a folder's stamp changes whenever one of them does."""
+    return personal_folders(repo, "conversations")
+
+
+def stamps(repo: Repo) -> dict[str, tuple[int, int, int, int] | None]:
+    """The file of each kept conversation of this project, with its stamp."""
+    paths: dict[str, str] = {}
+    for folder in folders(repo):
+        for name in os.listdir(folder) if os.path.isdir(folder) else ():
+            if name.endswith(_ENDING):
+                paths.setdefault(name, os.path.join(folder, name))
+    return {path: state.stamp(path) for path in paths.values()}
+
+
+def file_name(runtime: str, id: str) -> str:
+    """A transcript can claim any id, so one that is unfit for a file's name is replaced."""
+    is_fit = len(id) < 120 and id.isascii() and all(c.isalnum() or c in "-_." for c in id)
+    return f"{runtime}-{id if is_fit else state.digest(id)}{_ENDING}"
+
+
+def load(path: str, *, with_turns: bool = True) -> Conversation:
+    """MemHooksError if the file is damaged or from a later release; OSError if it cannot be read."""
+    try:
+        with open(path, encoding="utf-8", newline="\n") as file:
+            head = fastjson.loads(file.readline())
+            if head.pop("version") != VERSION:
+                raise MemHooksError(f"{path} was written by a later release of MemHooks")
+            return Conversation(turns=map(_turn, file) if with_turns else (), **head)
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise MemHooksError(f"{path} is damaged") from None
+
+
+def save(repo: Repo, conversation: Conversation) -> str:
+    """Write the conversation as it is, for this user alone, and return its path. Only `store` calls this."""
+    import json
+
+    def filled(value: _Plain) -> dict[str, Any]:
+        return {key: item for key, item in vars(value).items() if key != "turns" and (item or key == "time")}
+
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=filled).encode
+    lines = map(encode, ({"version": VERSION, **filled(conversation)}, *conversation.turns))
+    folder = folders(repo)[0]
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    path = os.path.join(folder, file_name(conversation.runtime, conversation.id))
+    # "replace" is for a lone surrogate, which JSON can hold and UTF-8 cannot.
+    write_atomic(path, "".join(f"{line}\n" for line in lines).encode(errors="replace"), mode=0o600)
+    return path
+
+
+def _turn(line: str) -> Turn:
+    fields = fastjson.loads(line)
+    edits, runs = fields.pop("edits", ()), fields.pop("runs", ())
+    return Turn(edits=(Edit(**edit) for edit in edits), runs=(Run(**run) for run in runs), **fields)
