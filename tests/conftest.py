@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 
 USER_VARIABLES = ("XDG_", "GIT_", "MEMHOOKS_", "MEM0_", "HINDSIGHT_", "HONCHO_", "OPENVIKING_", "CLAUDE", "CODEX_")
 USER_VARIABLES += ("HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "PYTHONDONTWRITE")
+# The secret scanner takes seconds to compile its rules, so all scratch homes share them.
+os.environ.setdefault("KF_RULE_CACHE_DIR", os.path.expanduser("~/.cache/memhooks-tests/scanner"))
 
 
 def move_home(folder, monkeypatch):

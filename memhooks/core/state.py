@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+# Raised when `redact.scrub` learns to remove more, so that every cache and index of scrubbed text is made anew.
+SCRUB_RULES = 1
 _WRITER = f"{__version__}/{marshal.version}".encode()
 # File times tick coarsely: a file this fresh could change again without its stamp changing.
 _SETTLED_NS = 10_000_000
@@ -87,13 +89,13 @@ def cached(folder: str, source: str, build: Callable[[], T]) -> T:
 
 def _current_entry(entry_path: str, source: str) -> Any:
     entry = load(entry_path)
-    return entry if entry and entry[:2] == (source, stamp(source)) else None
+    return entry if entry and entry[:2] == (source, (SCRUB_RULES, stamp(source))) else None
 
 
 def _new_entry(entry_path: str, source: str, build: Callable[[], T]) -> tuple[str, object, T]:
     before = stamp(source)
     is_settled = before is None or abs(time.time_ns() - before[3]) > _SETTLED_NS
-    entry = (source, before, build())
+    entry = (source, (SCRUB_RULES, before), build())
     if is_settled:
         save(entry_path, entry)
     return entry

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from memhooks.core.redact import credential_spans, strip_private
+from memhooks.core.credentials import credential_spans
+from memhooks.core.redact import strip_private
 from memhooks.core.words import STOP_WORDS, words
 from memhooks.hookfile import text_of
 from memhooks.hookfile.parse import HookFile

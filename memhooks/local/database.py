@@ -7,6 +7,7 @@ import time
 from _sqlite3 import connect  # the `sqlite3` package would also import datetime and collections
 
 from memhooks.core.files import remove
+from memhooks.core.state import SCRUB_RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def open_existing(path: str, version: int) -> Connection | None:
         return None
     db = connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
     try:
-        if db.execute("PRAGMA user_version").fetchone()[0] == version:
+        if db.execute("PRAGMA user_version").fetchone()[0] == _stamp(version):
             db.execute("PRAGMA synchronous = NORMAL")
             return db
     except Error as error:
@@ -56,9 +57,13 @@ def open_or_create(path: str, version: int, schema: str) -> Connection:
         db = connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
         db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            f"BEGIN; {schema} PRAGMA user_version = {version}; COMMIT;"
+            f"BEGIN; {schema} PRAGMA user_version = {_stamp(version)}; COMMIT;"
         )
     return db
+
+
+def _stamp(version: int) -> int:
+    return SCRUB_RULES << 16 | version
 
 
 def is_damage(error: Error) -> bool:

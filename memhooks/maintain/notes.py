@@ -10,8 +10,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from memhooks.core.errors import MemHooksError, UsageError
-from memhooks.core.redact import credential_spans, printable, strip_private
+from memhooks.core.redact import printable, strip_private
 from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.core.scanner import holds_credential
 from memhooks.hookfile import entries, text_of
 from memhooks.hookfile.document import Document
 from memhooks.hookfile.entries import CUES, amend
@@ -116,7 +117,7 @@ def _checked_text(value: Any) -> Any:
         raise UsageError("a question, name or tag cannot be empty")
     if printable(text) != text or "\n" in text:
         raise UsageError("a note must be one line, without control characters")
-    if credential_spans(text):
+    if holds_credential(text):
         raise MemHooksError("the note holds something like a secret, and hook files are committed; leave it out")
     if strip_private(text) != text:
         raise MemHooksError("the note holds <private> text, and hook files are committed; leave it out")

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.files import write_atomic
-from memhooks.core.redact import credential_spans, printable, scrub, strip_private
+from memhooks.core.redact import printable, strip_private
 from memhooks.core.repo import Repo
+from memhooks.core.scanner import holds_credential, scrub_for_storage
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.folders import source_of
@@ -54,7 +55,7 @@ def remember(
     typed = printable(text.replace("\r\n", "\n").replace("\r", "\n")).strip()
     if len(typed) > MAX_CHARACTERS:
         raise UsageError(f"a memory holds at most {MAX_CHARACTERS:,} characters; split it, or write a document")
-    if not (public := scrub(typed).strip()):
+    if not (public := scrub_for_storage(typed).strip()):
         raise UsageError("nothing to remember: " + ("all of the text is <private>" if typed else "the text is empty"))
     name, date = _new_id(), time.strftime("%Y-%m-%d", time.gmtime())
     fields: dict[str, str | list[str]] = {"id": name, "type": type, "importance": importance, "date": date}
@@ -131,7 +132,7 @@ def _labels(kind: str, given: Sequence[str]) -> list[str]:
     for label in labels:
         if len(label) > _LONGEST_LABEL or not label.isprintable():
             raise UsageError(f"a {kind} must be one line of at most {_LONGEST_LABEL} printable characters")
-        if scrub(label) != label:
+        if scrub_for_storage(label) != label:
             raise UsageError(f"a {kind} holds <private> text or something like a credential; leave it out")
     return labels
 
@@ -149,5 +150,5 @@ def _supersedable(repo: Repo, name: str) -> str:
 
 def _held_back(typed: str, *, personal: bool) -> list[str]:
     visible = strip_private(typed)
-    found = ["<private> text"] * (visible != typed) + ["what looks like a credential"] * bool(credential_spans(visible))
+    found = ["<private> text"] * (visible != typed) + ["what looks like a credential"] * holds_credential(visible)
     return [f"{what} stays in your file, and is never recalled" if personal else f"left out {what}" for what in found]
