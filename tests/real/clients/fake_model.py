@@ -47,7 +47,7 @@ def chat(name: str, value: Any, uid: str, tokens: int) -> list[Json]:
         function = {"name": name, "arguments": json.dumps(value)}
         call = {"index": 0, "id": f"call_{uid}", "type": "function", "function": function}
         delta = {"role": "assistant", "content": None, "tool_calls": [call]}
-    choice = {"index": 0, "delta": delta, "message": delta}  # one shape, streamed or not
+    choice = {"index": 0, "delta": delta}
     choice["finish_reason"] = "stop" if name == "say" else "tool_calls"
     usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
     return [{"id": uid, "object": "chat.completion.chunk", "model": "fake", "choices": [choice], "usage": usage}]
@@ -135,6 +135,8 @@ class Handler(BaseHTTPRequestHandler):
                 text += f"event: {event['type']}\n" if "type" in event else ""
                 text += f"data: {json.dumps(event)}\n\n"
             text += "data: [DONE]\n\n" if dialect is chat else ""
+        elif dialect is chat:
+            text = json.dumps({**events[0], "choices": [{**c, "message": c["delta"]} for c in events[0]["choices"]]})
         self.send_response(200)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(text)))

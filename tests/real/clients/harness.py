@@ -118,4 +118,16 @@ def _opencode(prompt, resume):
     return ["run", "-m", "fake/fake", *["--continue"] * resume, prompt], {**env, "npm_config_offline": "true"}
 
 
-_LAUNCHERS = {"claude": _claude, "hermes": _hermes, "codex": _codex, "gemini": _gemini, "opencode": _opencode}
+def _copilot(prompt, resume):
+    env = {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": "$MODEL/v1", "COPILOT_MODEL": "fake"}
+    return ["-p", prompt, "--allow-all-tools", *["--continue"] * resume], {**env, "COPILOT_ALLOW_ALL": "true"}
+
+
+_LAUNCHERS = {
+    "claude": _claude,
+    "hermes": _hermes,
+    "codex": _codex,
+    "gemini": _gemini,
+    "opencode": _opencode,
+    "copilot": _copilot,
+}

@@ -18,6 +18,7 @@ PINS = {
     "codex": ("@openai/codex", "0.177.3", "node_modules/.bin/codex"),
     "gemini": ("@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini"),
     "opencode": ("opencode-ai", "1.19.5", f"node_modules/opencode-{_SYSTEM}/bin/opencode"),
+    "copilot": ("@github/copilot", "1.0.102", "node_modules/.bin/copilot"),
     "hermes": ("hermes-agent", "0.19.0", "bin/hermes"),
 }
 INSTALL_ENVIRONMENT = dict(os.environ)  # taken before a test swaps HOME, which holds the registries' settings

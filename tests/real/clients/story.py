@@ -14,6 +14,7 @@ READS = {
     "codex": f'exec:text(await tools.exec_command({{cmd:"sed -n 1,2p {TARGET}"}}))',
     "gemini": f"read_file:{TARGET}",
     "opencode": f"read:{TARGET}",
+    "copilot": f"view:$PROJECT/{TARGET}",
 }
 
 
