@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 
+from memhooks.core import programs
 from memhooks.core.errors import MemHooksError
 
 TYPE_CHECKING = False
@@ -18,13 +19,20 @@ if TYPE_CHECKING:
         root: str
 
 
+OLDEST_VERSION = (2, 27)  # the first with `log --no-mailmap`
 _SETTINGS = (
     "color.ui=never",
     "core.quotePath=false",
     "core.fsmonitor=false",
+    "diff.context=3",
+    "diff.dstPrefix=b/",
+    "diff.interHunkContext=0",
     "diff.noprefix=false",
     "diff.mnemonicPrefix=false",
     "diff.relative=false",
+    "diff.srcPrefix=a/",
+    "diff.submodule=short",
+    "diff.suppressBlankEmpty=false",
     "gc.auto=0",
     "i18n.logOutputEncoding=UTF-8",
     "log.date=iso",
@@ -33,6 +41,13 @@ _SETTINGS = (
     "log.showSignature=false",
     "protocol.allow=never",
 )
+# What no setting can undo. git fails if a file that `diff.orderFile` or `blame.ignoreRevsFile` names is missing.
+_DIFF_FLAGS = ("--no-color", "--no-ext-diff", "--no-textconv", "-O/dev/null")
+_FLAGS = {
+    "blame": ("--no-textconv", "--no-ignore-revs-file"),
+    "diff": _DIFF_FLAGS,
+    **dict.fromkeys(("log", "show"), (*_DIFF_FLAGS, "--no-mailmap", "--no-notes")),
+}
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",  # older git ignores GIT_NO_LAZY_FETCH; with no protocol a partial clone cannot fetch
     "GIT_NO_LAZY_FETCH": "1",
@@ -108,14 +123,27 @@ def literal(path: str) -> str:
     return f":(literal){path or '.'}"
 
 
+def version(repo: WorkTree) -> tuple[int, ...]:
+    """Major and minor, from such as `git version 2.39.5 (Apple Git-154)`."""
+    return tuple(map(int, text(repo, "version").split()[2].split(".")[:2]))
+
+
+def _command(name: str, *arguments: str) -> list[str]:
+    """Every call's full command line. A caller's own flags come last, and so win."""
+    program = programs.find("git")
+    if not program:
+        raise GitError("cannot run git; install it and put it on PATH")
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
+    return [program, "--no-pager", *settings, name, *_FLAGS.get(name, ()), *arguments]
+
+
 def _start(
     repo: WorkTree, arguments: tuple[str, ...], env: Mapping[str, str] | None, stderr: int = subprocess.PIPE
 ) -> subprocess.Popen[bytes]:
-    command = ["git", "--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     inherited = {name: value for name, value in os.environ.items() if name not in _FOREIGN}
     try:
         return subprocess.Popen(
-            command,
+            _command(*arguments),
             cwd=repo.root,
             env={**inherited, **_ENVIRONMENT, **(env or {})},
             stdin=subprocess.PIPE,
