@@ -1,13 +1,18 @@
 """What the built-in adapters share. Each one supplies its server's own calls."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, ClassVar
 
 from memhooks_adapters import wording
 from memhooks_adapters.base import BackendError, Memory, Request
 from memhooks_adapters.web import Calls, Server
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, ClassVar
 
 ENOUGH = 3  # a narrowed search that finds fewer is repeated without its hints
 MAX_LISTED = 100
@@ -95,7 +100,7 @@ class Adapter(ABC):
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
     def _calls(self, request: Request, transcript: list[str] | None = None) -> Calls:
-        return Calls(self.server, self._headers(), request.timeout, transcript)
+        return Calls(self.server, self._headers(), request.timeout, transcript, in_hook=request.unasked)
 
     def _search(self, calls: Calls, request: Request) -> list[Memory]:
         if request.kind == "page":

@@ -1,15 +1,22 @@
 """claude-mem's worker: the observations of one project, which is the bank."""
 
+from __future__ import annotations
+
 import json
-from collections.abc import Mapping
 from functools import partial
-from typing import Any, ClassVar
 
 from memhooks_adapters import wording
 from memhooks_adapters.adapter import ENOUGH, Adapter, merged
 from memhooks_adapters.base import BackendError, Memory, Request
-from memhooks_adapters.replies import Record, at, day, moment, records, text, texts
+from memhooks_adapters.replies import at, day, moment, records, text, texts
 from memhooks_adapters.web import Calls, unless_missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, ClassVar
+
+    from memhooks_adapters.replies import Record
 
 _MAX_QUERY = 500  # it travels in the URL
 _MAX_WORDS = 6

@@ -1,10 +1,10 @@
 """Any other system: an HTTP endpoint or an MCP tool, described by a request template and a reply mapping."""
 
+from __future__ import annotations
+
 import json
 import re
 import zlib
-from collections.abc import Mapping
-from typing import Any
 
 from memhooks_adapters import replies, wording
 from memhooks_adapters.adapter import Adapter, narrow_then_wide
@@ -12,6 +12,11 @@ from memhooks_adapters.base import BackendError, Memory, Request
 from memhooks_adapters.mcp_client import HttpSession, Session, StdioSession
 from memhooks_adapters.replies import at
 from memhooks_adapters.web import Calls, Server, segment, unless_missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _USUAL_LISTS = ("results", "memories", "items", "hits", "data", "result")

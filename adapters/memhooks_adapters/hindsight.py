@@ -1,13 +1,19 @@
 """Hindsight: recall, knowledge pages and reflect on one bank."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from __future__ import annotations
 
 from memhooks_adapters import wording
 from memhooks_adapters.adapter import Adapter, narrow_then_wide, synthesised
 from memhooks_adapters.base import BackendError, Memory, Request
-from memhooks_adapters.replies import Record, at, day, moment, number, records, text, texts
+from memhooks_adapters.replies import at, day, moment, number, records, text, texts
 from memhooks_adapters.web import Calls, segment, unless_missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import Any, ClassVar
+
+    from memhooks_adapters.replies import Record
 
 _TYPES = ("world", "experience", "observation")
 _TOKENS_PER_MEMORY = 256

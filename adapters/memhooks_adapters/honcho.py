@@ -3,14 +3,20 @@
 Its SDK is not used, because that gets-or-creates the workspace before every read.
 """
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from __future__ import annotations
 
 from memhooks_adapters import wording
 from memhooks_adapters.adapter import ENOUGH, MAX_LISTED, Adapter, narrow_then_wide, synthesised
 from memhooks_adapters.base import BackendError, Memory, Request
-from memhooks_adapters.replies import Record, at, day, moment, records, text, texts
+from memhooks_adapters.replies import at, day, moment, records, text, texts
 from memhooks_adapters.web import Calls, segment, unless_missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, ClassVar
+
+    from memhooks_adapters.replies import Record
 
 
 class Honcho(Adapter):

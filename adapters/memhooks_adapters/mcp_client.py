@@ -16,8 +16,10 @@ from contextlib import suppress
 from typing import Any
 
 from memhooks_adapters.base import BackendError
-from memhooks_adapters.replies import Record, at, records, text
+from memhooks_adapters.replies import at, records, text
 from memhooks_adapters.web import MAX_REPLY_BYTES, Calls, parsed, too_large
+
+Record = dict[str, Any]
 
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "memhooks", "version": "1"}}
 _FAREWELL_SECONDS = 0.1
@@ -98,11 +100,11 @@ class HttpSession(Session):
         self._last = calls
         calls.headers |= self._headers
         with calls.stream("POST", calls.server.url, message) as (headers, chunks):
-            if "Mcp-Session-Id" in headers:
-                self._headers["Mcp-Session-Id"] = headers["Mcp-Session-Id"]
+            if "mcp-session-id" in headers:
+                self._headers["Mcp-Session-Id"] = headers["mcp-session-id"]
             if "id" not in message:
                 return None
-            if not headers.get("Content-Type", "").startswith("text/event-stream"):
+            if not headers.get("content-type", "").startswith("text/event-stream"):
                 return parsed(b"".join(chunks))
             return next((event for event in _events(chunks) if _response_id(event) == message["id"]), None)
 

@@ -1,15 +1,21 @@
 """mem0: the hosted Platform and the self-hosted server. A bank is one of mem0's scope ids."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, TypeVar
+from __future__ import annotations
 
 from memhooks_adapters import wording
 from memhooks_adapters.adapter import Adapter, narrow_then_wide
 from memhooks_adapters.base import BackendError, Memory, Request
-from memhooks_adapters.replies import Record, at, day, moment, number, records, text, texts
+from memhooks_adapters.replies import at, day, moment, number, records, text, texts
 from memhooks_adapters.web import Calls, StatusError, segment, unless_missing
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any, ClassVar, TypeVar
+
+    from memhooks_adapters.replies import Record
+
+    T = TypeVar("T")
 
 _SCOPES = ("user_id", "agent_id", "app_id", "run_id")
 _MOST_THE_SERVER_LISTS = 1000

@@ -1,15 +1,22 @@
 """OpenViking: find in, list and read its tree of files. A bank is a folder; with none, all that the key can see."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
 from functools import partial
-from typing import ClassVar
 from urllib.parse import unquote
 
 from memhooks_adapters import wording
 from memhooks_adapters.adapter import Adapter, narrow_then_wide
 from memhooks_adapters.base import BackendError, Memory, Request
-from memhooks_adapters.replies import Record, at, day, moment, number, records, text, texts
+from memhooks_adapters.replies import at, day, moment, number, records, text, texts
 from memhooks_adapters.web import Calls, StatusError, unless_missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import ClassVar
+
+    from memhooks_adapters.replies import Record
 
 _SCHEME = "viking://"
 _OWN_MEMORIES = "viking://~/memories"

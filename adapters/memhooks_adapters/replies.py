@@ -1,12 +1,17 @@
 """Reading values out of a reply, whose shape is never taken on trust."""
 
+from __future__ import annotations
+
 from datetime import UTC, datetime
-from typing import Any
 
 from memhooks_adapters.base import BackendError
 from memhooks_adapters.web import UNSENT
 
-Record = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Record = dict[str, Any]
 
 _MAX_RECORDS = 1000
 _MILLISECONDS_FROM = 1e11  # as seconds, this would be the year 5138

@@ -1,38 +1,48 @@
 """JSON over HTTP with one server: bounded in time and size, never redirected, and with each failure named."""
 
-import functools
+from __future__ import annotations
+
 import json
-import ssl
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlencode, urlsplit
 
-import httpx
-
+from memhooks_adapters import socket_transport
 from memhooks_adapters.base import BackendError
+from memhooks_adapters.transport import ConnectError
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from typing import Any, TypeVar
+    from urllib.parse import SplitResult
+
+    from memhooks_adapters.httpx_transport import Pool
+    from memhooks_adapters.transport import Reply
+
+    T = TypeVar("T")
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 MASK = "***"
 UNSENT: dict[str, Any] = {}  # the reply to every call of a dry run; known by its identity
 
 _MAX_THREADS = 8
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_URL_MARKS = "%/?:@!$&'()*+,;=[]"
+# Uncompressed, so that the limit on a reply's size is a limit on memory too.
+USUAL_HEADERS = {"accept": "application/json", "accept-encoding": "identity", "user-agent": "memhooks"}
 _MEANINGS = {401: "the key is missing or wrong", 403: "the key lacks permission", 429: "rate limited"}
-_making_context = threading.Lock()
 
 
 class StatusError(BackendError):
     """The server answered, but not with success."""
 
-    def __init__(self, message: str, status: int, retry_after: float = 0) -> None:
+    def __init__(self, message: str, status: int, retry_after: float = 0, body: Any = None) -> None:
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
+        self.body = body
 
 
 class Server:
@@ -40,30 +50,28 @@ class Server:
 
     def __init__(self, url: str, key: str) -> None:
         try:
-            self._address = address = httpx.URL(url)
-        except httpx.InvalidURL:
-            address = httpx.URL()
-        if address.scheme not in ("http", "https") or not address.host or "{" in unquote(address.host):
+            self.address = address = urlsplit(url)
+            host = address.hostname if address.port != 0 else None
+        except ValueError:
+            host = None
+        if not host or address.scheme not in ("http", "https") or "{" in unquote(host):
             raise BackendError("its `url` must be an http:// or https:// address")
         self.url = url
-        self.name = address.netloc.decode()
-        secrets = [key, quote(key, safe=""), quote_plus(key), json.dumps(key)[1:-1]]
-        secrets += [address.password, address.userinfo.decode().partition(":")[2]]
+        self.name = address.netloc.rpartition("@")[2]
+        password = address.password or ""
+        secrets = [key, quote(key, safe=""), quote_plus(key), json.dumps(key)[1:-1], password, unquote(password)]
         self._secrets = [secret for secret in secrets if secret]
-        self._client: httpx.Client | None = None
+        self._pool: Pool | None = None
         self._lock = threading.Lock()
 
-    def client(self) -> httpx.Client:
+    def pool(self) -> Pool:
+        # httpx imports its own command line if click and rich are there, which doubles the cost. It copes without.
+        sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+        from memhooks_adapters.httpx_transport import Pool
+
         with self._lock:
-            if self._client is None:
-                self._client = httpx.Client(
-                    # Loading the certificate authorities takes longer than most calls, and plain HTTP needs none.
-                    verify=_trusting() if self._address.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                    trust_env=self._address.host not in _LOOPBACK,  # a proxy cannot reach this machine
-                    # Uncompressed, so that the limit on a reply's size is a limit on memory too.
-                    headers={"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "memhooks"},
-                )
-            return self._client
+            self._pool = self._pool or Pool(self.address)
+            return self._pool
 
     def masked(self, text: str) -> str:
         for secret in self._secrets:
@@ -71,16 +79,26 @@ class Server:
         return text
 
     def close(self) -> None:
-        if self._client:
-            self._client.close()
+        if self._pool:
+            self._pool.close()
 
 
 class Calls:
-    """The calls that answer one request, under its deadline. With a `transcript` they are written there, not sent."""
+    """The calls that answer one request, under its deadline. With a `transcript` they are written there, not sent.
+
+    `in_hook` spares the import of httpx wherever a plain socket will do.
+    """
 
     def __init__(
-        self, server: Server, headers: Mapping[str, str], seconds: float, transcript: list[str] | None = None
+        self,
+        server: Server,
+        headers: Mapping[str, str],
+        seconds: float,
+        transcript: list[str] | None = None,
+        *,
+        in_hook: bool = False,
     ) -> None:
+        self.in_hook = in_hook
         self.server = server
         self.headers = dict(headers)
         self.transcript = transcript
@@ -94,10 +112,10 @@ class Calls:
 
     def json(self, method: str, url: str, body: Any = None, params: Mapping[str, Any] | None = None) -> Any:
         """The parsed reply. Parameters that are None are left out."""
-        address = httpx.URL(url).copy_merge_params(_given(params)) if params else httpx.URL(url)
+        url = _with_params(url, _given(params)) if params else url
         if self.transcript is not None:
-            return self.write_down(f"{method} {address}", body)
-        with self.stream(method, address, body) as (_, chunks):
+            return self.write_down(f"{method} {url}", body)
+        with self.stream(method, url, body) as (_, chunks):
             return parsed(b"".join(chunks))
 
     def write_down(self, call: str, body: Any) -> Any:
@@ -108,27 +126,50 @@ class Calls:
         return UNSENT
 
     @contextmanager
-    def stream(self, method: str, url: httpx.URL | str, body: Any) -> Iterator[tuple[httpx.Headers, Iterator[bytes]]]:
+    def stream(self, method: str, url: str, body: Any) -> Iterator[tuple[Mapping[str, str], Iterator[bytes]]]:
         """A successful reply's headers, and its body as it arrives."""
-        name = self.server.name
+        address, content = _encoded(url), None if body is None else json.dumps(body).encode()
+        headers = USUAL_HEADERS | ({"content-type": "application/json"} if content else {})
+        headers |= {name.lower(): value for name, value in self.headers.items()}
+        is_direct = self.in_hook and socket_transport.serves(address, headers)
         try:
-            with self.server.client().stream(
-                method, url, json=body, headers=self.headers, timeout=self.left()
-            ) as reply:
-                if not reply.is_success:
-                    raise self._refusal(reply)
+            send = socket_transport.send if is_direct else self.server.pool().send
+            reply = send(method, address, headers, content, self.left)
+            try:
+                if not 200 <= reply.status < 300:
+                    raise self.refusal(reply.status, reply.headers, self._chunks(reply))
                 yield reply.headers, self._chunks(reply)
-        except httpx.TimeoutException:
-            raise BackendError(f"timed out waiting for {name}") from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-            verb = "cannot connect to" if isinstance(error, httpx.ConnectError) else "lost the connection to"
-            cause = str(error).rpartition("] ")[2] if str(error).startswith("[Errno") else str(error)
-            raise BackendError(f"{verb} {name}: {self.brief(cause[:1].lower() + cause[1:])}") from None
+            finally:
+                reply.close()
+        except OSError as error:
+            raise self.failure(error) from None
+
+    def failure(self, error: OSError) -> BackendError:
+        if isinstance(error, TimeoutError):
+            return BackendError(f"timed out waiting for {self.server.name}")
+        verb = "cannot connect to" if isinstance(error, ConnectError) else "lost the connection to"
+        cause = str(error).rpartition("] ")[2] if str(error).startswith("[Errno") else str(error)
+        return BackendError(f"{verb} {self.server.name}: {self.brief(cause[:1].lower() + cause[1:])}")
+
+    def refusal(self, status: int, headers: Mapping[str, str], chunks: Iterable[bytes]) -> StatusError:
+        from http import HTTPStatus
+
+        meaning = "a redirect, which is never followed; correct the `url`" if 300 <= status < 400 else ""
+        phrase = next((known.phrase.lower() for known in HTTPStatus if known == status), "unknown")
+        message = f"HTTP {status} ({meaning or _MEANINGS.get(status, phrase)})"
+        try:
+            body = parsed(b"".join(chunks))
+        except (BackendError, OSError):
+            body = None
+        detail, wait = self.brief(_detail(body)), headers.get("retry-after", "")
+        return StatusError(
+            f"{message}: {detail}" if detail else message, status, float(wait) if wait.isdecimal() else 0, body
+        )
 
     def left(self) -> float:
         """Seconds until the deadline. Raises once there are none."""
         if (seconds := self._deadline - time.monotonic()) <= 0:
-            raise BackendError(f"timed out waiting for {self.server.name}")
+            raise self.failure(TimeoutError())
         return seconds
 
     def together(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
@@ -160,26 +201,13 @@ class Calls:
         """A server's words on one short line. Masking comes first, or the cut could leave half a key."""
         return " ".join(self.server.masked(text).split())[:160]
 
-    def _chunks(self, reply: httpx.Response) -> Iterator[bytes]:
+    def _chunks(self, reply: Reply) -> Iterator[bytes]:
         size = 0
-        for chunk in reply.iter_raw():
+        for chunk in reply.chunks:
             if (size := size + len(chunk)) > MAX_REPLY_BYTES:
                 raise too_large()
             self.left()  # httpx times each read, so a slow drip would never time out
             yield chunk
-
-    def _refusal(self, reply: httpx.Response) -> StatusError:
-        status = reply.status_code
-        meaning = "a redirect, which is never followed; correct the `url`" if 300 <= status < 400 else ""
-        try:
-            detail = self.brief(_detail(parsed(b"".join(self._chunks(reply)))))
-        except (BackendError, httpx.HTTPError):
-            detail = ""
-        message = f"HTTP {status} ({meaning or _MEANINGS.get(status) or httpx.codes.get_reason_phrase(status).lower()})"
-        wait = reply.headers.get("Retry-After", "")
-        return StatusError(
-            f"{message}: {detail}" if detail else message, status, float(wait) if wait.isdecimal() else 0
-        )
 
 
 def parsed(data: bytes | str) -> Any:
@@ -212,12 +240,19 @@ def unless_missing(read: Callable[[], T], statuses: Iterable[int] = (400, 404, 4
         raise
 
 
-def _trusting() -> ssl.SSLContext:
-    with _making_context:
-        return _default_context()
+def _with_params(url: str, params: Mapping[str, Any]) -> str:
+    """Each takes the place of any of its name in the URL. A list repeats its name."""
+    address = urlsplit(url)
+    pairs = [pair for pair in parse_qsl(address.query, keep_blank_values=True) if pair[0] not in params]
+    for name, value in params.items():
+        values = value if isinstance(value, list | tuple) else [value]
+        pairs += [(name, str(item).lower() if isinstance(item, bool) else str(item)) for item in values]
+    return address._replace(query=urlencode(pairs)).geturl()
 
 
-_default_context = functools.cache(httpx.create_ssl_context)
+def _encoded(url: str) -> SplitResult:
+    address = urlsplit(url)
+    return address._replace(path=quote(address.path, _URL_MARKS), query=quote(address.query, _URL_MARKS))
 
 
 def _shown(header: str, value: str) -> str:

@@ -39,11 +39,8 @@ def third_party() -> dict[str, str]:
 
 
 def load(reference: str) -> Any:
-    from importlib import import_module
-    from operator import attrgetter
-
-    # httpx imports its own command line if click and rich are there, which doubles the cost. It copes with a refusal.
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault("httpx._main", None)
     module, _, name = reference.partition(":")
-    return attrgetter(name)(import_module(module))
+    found = __import__(module, fromlist=["*"])
+    for step in name.split("."):
+        found = getattr(found, step)
+    return found

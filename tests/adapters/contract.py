@@ -13,7 +13,7 @@ from memhooks.queries import lookup
 from memhooks.remote.inspection import check_backends
 from memhooks_adapters.base import Request
 from scripts.memory_servers.sample import LEGACY, PAYROLL, PRIVATE, RECENT, REFRESH, RETRY, SHOP, THUMBNAILS
-from tests.adapters.stub import hook_file
+from tests.adapters.stub import hook_file, take_a_hooks_path
 from tests.support import write_config
 
 TOKENS = "Why do refresh tokens rotate?"
@@ -41,8 +41,10 @@ def titles(memories):
 
 
 class Connected:
-    @pytest.fixture(autouse=True)
-    def connect(self, server, project, monkeypatch):
+    @pytest.fixture(autouse=True, params=["command", "hook"])
+    def connect(self, server, project, monkeypatch, request):
+        if request.param == "hook":
+            take_a_hooks_path(monkeypatch)
         self.server, self.project = server, project
         monkeypatch.setenv("MEMORY_SERVER_KEY", server.key)
         self.use("shop")

@@ -8,6 +8,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from memhooks_adapters.adapter import Adapter
 from tests.support import write_config
 
 KEY = "a-key-that-looks-like-none"
@@ -69,6 +70,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def take_a_hooks_path(monkeypatch):
+    """Have commands call as hooks do: on a plain socket, and without the MCP SDK."""
+    usual = Adapter._calls
+    monkeypatch.setattr(
+        Adapter, "_calls", lambda self, request, *rest: usual(self, request.replace(unasked=True), *rest)
+    )
 
 
 def raw(status, body=b"", *headers):

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from importlib import import_module
 
 import pytest
 from hypothesis import given
@@ -20,6 +21,7 @@ from tests.adapters.stub import KEY, Stub, configure, found, hook_file, raw
 from tests.support import MEMHOOKS
 
 CUE = "Why are failed payments retried only once?"
+CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 
 
 def hang(stub):
@@ -48,6 +50,9 @@ FAULTS = {
     "too deep": (lambda stub: raw(200, b"[" * 100_000), "malformed JSON"),
     "wrong shape": (lambda stub: {"surprise": 1}, "unexpected shape"),
     "cut short": (lambda stub: iter([b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\n{"]), "lost the connection"),
+    "bad length": (lambda stub: iter([b"HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\n{}"]), "lost the connection"),
+    "bad chunk": (lambda stub: iter([CHUNKED + b"zz\r\n"]), "lost the connection"),
+    "no last chunk": (lambda stub: iter([CHUNKED + b"2\r\n{}\r\n"]), "lost the connection"),
     "not http": (lambda stub: iter([f"{KEY}\r\n\r\n".encode()]), "lost the connection"),
 }
 
@@ -61,10 +66,11 @@ def healthy(stub):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_named_and_spares_the_other_backends(project, stub, healthy, kind, fault):
+def test_a_fault_is_named_and_spares_the_other_backends(project, stub, healthy, kind, fault, either_path):
     reply, cause = FAULTS[fault]
     stub.answer = lambda call: reply(stub)
     plugins.load(KINDS[kind][0])  # so that the short deadline is not spent on imports
+    import_module("memhooks_adapters.httpx_transport")
     configure(stub.url, kind, healthy, f"deadline = {1 if cause == 'timed out' else 30}", others=["healthy"])
     hook_file(project, recall_queries=[CUE])
     pack = api.recall(cwd=project.root)
@@ -77,7 +83,7 @@ def test_a_fault_is_named_and_spares_the_other_backends(project, stub, healthy, 
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_refused_connection_is_named(project, stub, kind):
+def test_a_refused_connection_is_named(project, stub, kind, either_path):
     with socket.socket() as held:  # bound, so that the port is ours, but not listening
         held.bind(("127.0.0.1", 0))
         configure(f"http://127.0.0.1:{held.getsockname()[1]}", kind)
@@ -105,7 +111,7 @@ def test_a_backend_that_is_down_is_reported_once_and_left_alone(project, stub):
     payload = Agent(project.root).payload("UserPromptSubmit", prompt="rename the basket module")
     done = subprocess.run([sys.executable, "-v", MEMHOOKS, "hook", "claude"], input=payload, capture_output=True)
     assert b"HTTP 503" in done.stdout
-    assert b"import 'memhooks.remote'" in done.stderr and b"import 'httpx'" not in done.stderr
+    assert b"import 'memhooks.remote'" in done.stderr and b"import 'memhooks_adapters.web'" not in done.stderr
     assert len(stub.calls) == asked
 
     stub.answer = lambda call: found("Failed payments are retried once.")
