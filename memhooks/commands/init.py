@@ -6,6 +6,7 @@ import os
 from memhooks.commands.index import build_index
 from memhooks.core.config import config_path, load_settings
 from memhooks.core.errors import MemHooksError
+from memhooks.core.files import match_owner
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.maintain import merge_driver
@@ -66,6 +67,7 @@ def _write_hook_file(repo: Repo, anchors: str | None) -> None:
     path = repo.absolute(hook_file_in(repo, "") or HOOK_FILE)
     try:
         with open(path, "x", encoding="utf-8", newline="\n") as file:
+            match_owner(file.fileno(), repo.root)
             file.write(TEMPLATE.format(settings=f"anchors: {anchors}\n" if anchors else ""))
     except FileExistsError:
         print(f"Kept {path}." + (f" To change where anchors go, set `anchors: {anchors}` in it." if anchors else ""))

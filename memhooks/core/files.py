@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
+import time
 
 from memhooks.core.errors import MemHooksError
 
+_DRAFT = ".memhooks-"
+_ABANDONED_SECONDS = 600
+_swept: set[str] = set()
 _MARK = "\ufeff"
 # The detector's names, and Python's. Each further encoding would claim some damaged UTF-8 for itself.
 _CODECS = {
@@ -70,18 +75,31 @@ def _plain(text: str) -> str:
 
 
 def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o666) -> None:
-    """Replace a file in one step, through any symlink and keeping its permissions; `mode` is for a new file.
+    """Replace a file in one step, through any symlink and keeping its owner and permissions; `mode` is for a new file.
 
     Disposable state passes `durable=False` to skip the wait for the disk.
     """
     path = os.path.realpath(path)
-    folder, name = os.path.split(path)
-    os.makedirs(folder, exist_ok=True)
-    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    folder = os.path.dirname(path)
+    make_folders(folder, private=not mode & 0o077)
+    if durable:
+        from memhooks.core.repo import find_repo
+
+        if git_dir := find_repo(folder).git_dir:
+            try:  # drafted there, so that a kill leaves nothing in the work tree
+                return _write_through(git_dir, path, data, durable, mode)
+            except OSError:  # it is read-only, or on another file system
+                pass
+    return _write_through(folder, path, data, durable, mode)
+
+
+def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int) -> None:
+    draft = os.path.join(folder, f"{_DRAFT}{os.urandom(4).hex()}.tmp")
     try:
+        if durable:
+            _sweep(folder)
         with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as file:
-            if os.path.exists(path):
-                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+            match_access(file.fileno(), path)
             file.write(data)
             if durable:
                 file.flush()
@@ -92,6 +110,65 @@ def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o
         if isinstance(error, OSError):
             error.filename = path
         raise
+
+
+def _sweep(folder: str) -> None:
+    """Delete the drafts of writers that were killed."""
+    if folder in _swept:
+        return
+    _swept.add(folder)
+    for name in os.listdir(folder):
+        if name.startswith(_DRAFT) and name.endswith(".tmp"):
+            try:
+                if time.time() - os.lstat(draft := os.path.join(folder, name)).st_mtime > _ABANDONED_SECONDS:
+                    os.unlink(draft)
+            except OSError:
+                pass
+
+
+def match_access(descriptor: int, path: str) -> None:
+    """Give the file that will replace `path` its owner, group and permissions, as far as this user may."""
+    if sys.platform == "win32":
+        return
+    try:
+        old = os.stat(path)
+    except FileNotFoundError:
+        match_owner(descriptor, os.path.dirname(path))
+    else:
+        _change_owner(descriptor, old)
+        os.chmod(descriptor, stat.S_IMODE(old.st_mode))
+
+
+def match_owner(new: int | str, folder: str) -> None:
+    """What root makes in somebody's folder is theirs, or they could never change it. A shared folder's group holds."""
+    if sys.platform != "win32":
+        status = os.stat(folder)
+        if (os.geteuid() == 0 and status.st_uid) or status.st_mode & stat.S_ISGID:
+            _change_owner(new, status)
+
+
+def _change_owner(file: int | str, like: os.stat_result) -> None:
+    if sys.platform != "win32":
+        owner = like.st_uid if os.geteuid() == 0 else -1
+        try:
+            os.chown(file, owner, like.st_gid, follow_symlinks=isinstance(file, int))
+        except OSError:  # not one of our groups, or a file system without owners
+            pass
+
+
+def make_folders(folder: str, *, private: bool) -> None:
+    """Make a folder and those above it. Even the names in a `private` one are hidden from other users."""
+    if os.path.isdir(folder):
+        return
+    if (parent := os.path.dirname(folder)) != folder:
+        make_folders(parent, private=private)
+    try:
+        os.mkdir(folder, 0o700 if private else 0o777)
+    except FileExistsError:
+        if not os.path.isdir(folder):
+            raise
+    else:
+        match_owner(folder, parent)
 
 
 def remove(path: str) -> None:

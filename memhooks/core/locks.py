@@ -7,6 +7,9 @@ import sys
 import time
 
 from memhooks.core.errors import MemHooksError
+from memhooks.core.files import make_folders, match_owner
+
+_NO_LINKS = getattr(os, "O_NOFOLLOW", 0)  # or root could be led to give any file away
 
 if sys.platform == "win32":
     import msvcrt
@@ -42,8 +45,10 @@ class Lock:
         self._descriptor = -1
 
     def __enter__(self) -> Lock:
-        os.makedirs(os.path.dirname(self._path), exist_ok=True)
-        self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
+        folder = os.path.dirname(self._path)
+        make_folders(folder, private=True)
+        self._descriptor = os.open(self._path, os.O_RDWR | _NO_LINKS | os.O_CREAT, 0o600)
+        match_owner(self._descriptor, folder)
         give_up = time.monotonic() + self._wait
         pause = 0.002
         while not _try_lock(self._descriptor):

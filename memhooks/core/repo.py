@@ -23,14 +23,33 @@ class Repo:
         self._state_dir = ""
 
     def state(self, *parts: str) -> str:
-        """A path in our disposable state, which all worktrees of a repository share."""
-        if not self._state_dir:
-            home = self.common_dir
-            if home and os.access(home, os.W_OK):
-                self._state_dir = os.path.join(home, "memhooks")
-            else:
-                self._state_dir = os.path.join(state.user_dir("cache"), "repos", state.digest(home or self.root))
+        """A path in this user's disposable state, which all worktrees of a repository share."""
+        self._state_dir = self._state_dir or self._own_state_dir()
         return os.path.join(self._state_dir, *parts)
+
+    def _own_state_dir(self) -> str:
+        """It holds personal text, so users never share it: all but the git directory's owner use their cache."""
+        home = self.common_dir or self.root
+        try:
+            is_owner = state.is_mine(os.stat(home))
+        except OSError:
+            is_owner = True
+        # Under `sudo -E`, root has the owner's cache.
+        cached = os.path.join(state.user_dir("cache"), "repos", state.digest(home) + ("" if is_owner else "-guest"))
+        if not (self.common_dir and is_owner and os.access(home, os.W_OK)):
+            return cached
+        folder = os.path.join(home, "memhooks")
+        try:
+            status = os.stat(folder)
+        except OSError:
+            return cached if os.path.lexists(folder) else folder
+        if not (state.is_mine(status) and os.access(folder, os.W_OK)):
+            return cached
+        if state.is_private(status):
+            return folder
+        # An earlier version left it open, so it may hold other users' files. The cache shows that we have looked.
+        is_usable = not os.path.isdir(cached) and not foreign_file(folder) and state.make_private(folder)
+        return folder if is_usable else cached
 
     def worktree_state(self, *parts: str) -> str:
         """A path in the state of this work tree alone."""
@@ -97,6 +116,18 @@ def find_repo(path: str) -> Repo:
         return Repo(root)
     with_hook_file = [folder for folder in _upwards(start) if os.path.isfile(os.path.join(folder, HOOK_FILE))]
     return Repo(with_hook_file[-1] if with_hook_file else start)
+
+
+def foreign_file(folder: str) -> str | None:
+    """A file or folder below this one that belongs to another user."""
+    for parent, folders, files in os.walk(folder):
+        for path in (os.path.join(parent, name) for name in (*folders, *files)):
+            try:
+                if not state.is_mine(os.lstat(path)):
+                    return path
+            except OSError:  # a draft that was just renamed
+                pass
+    return None
 
 
 def _upwards(folder: str) -> list[str]:

@@ -38,6 +38,24 @@ def user_dir(kind: str) -> str:
     return os.path.join(base, "memhooks")
 
 
+def is_mine(status: os.stat_result) -> bool:
+    return sys.platform == "win32" or status.st_uid == os.geteuid()
+
+
+def is_private(status: os.stat_result) -> bool:
+    return sys.platform == "win32" or not status.st_mode & 0o077
+
+
+def make_private(folder: str) -> bool:
+    """Close a folder to other users, as earlier versions did not. False if it is missing or stays open."""
+    try:
+        if not is_private(os.stat(folder)):
+            os.chmod(folder, 0o700)
+        return is_private(os.stat(folder))
+    except OSError:
+        return False
+
+
 def digest(text: str) -> str:
     """A short name for any text, safe in a path. hashlib would cost more to import than an idle hook takes."""
     data = text.encode("utf-8", "surrogatepass")

@@ -1,12 +1,11 @@
 """The one way in which a hook file is changed: under a lock, and in one step."""
 
 import os
-import shutil
 from collections.abc import Callable
 
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import remove, write_atomic
+from memhooks.core.files import match_access, remove, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
 from memhooks.hookfile.document import Document
@@ -40,15 +39,16 @@ def rewrite(repo: Repo, source: str, change: Callable[[Document], Document]) -> 
             if stamp and not os.access(path, os.W_OK):
                 raise MemHooksError(f"{source} is read-only")
             # Drafted in our state, so that a kill leaves nothing in the work tree.
-            _write_draft(draft, after.data)
+            _write_draft(draft, path, after.data)
             if state.stamp(path) == stamp:  # editors and git do not take our lock
                 _move(draft, path, after.data)
                 return True
 
 
-def _write_draft(draft: str, data: bytes) -> None:
+def _write_draft(draft: str, path: str, data: bytes) -> None:
     remove(draft)
     with open(draft, "xb") as file:
+        match_access(file.fileno(), path)
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
@@ -56,8 +56,6 @@ def _write_draft(draft: str, data: bytes) -> None:
 
 def _move(draft: str, path: str, data: bytes) -> None:
     try:
-        if os.path.exists(path):
-            shutil.copymode(path, draft)
         os.replace(draft, path)
     except OSError:  # our state is on another file system
         remove(draft)
