@@ -9,7 +9,7 @@ import os
 import re
 from urllib.parse import urlsplit
 
-from memhooks.core.config import LOCAL, config_path, load_settings
+from memhooks.core.config import LOCAL, config_path, identity_of, load_settings
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.redact import printable, scrub
 from memhooks.core.repo import HOOK_FILE, find_repo
@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
             hint = "name another with --bank" if health.state == "empty" else "mend that"
             raise MemHooksError(f"{proposal.name}: {health.detail}. Nothing was saved: {hint}, or add --no-check")
     save(settings, proposal)
+    identity_of(repo).keep()
     print(
         f"{'Saved, unchecked,' if args.no_check else 'Checked, and saved'} for {settings.project} in {config_path()}."
     )

@@ -6,6 +6,7 @@ import os
 
 from memhooks.core import state
 from memhooks.core.deadline import DEFAULT_SECONDS
+from memhooks.core.identity import Identity
 from memhooks.core.repo import Repo, find_repo
 
 TYPE_CHECKING = False
@@ -45,7 +46,10 @@ def load_settings(repo: Repo) -> Settings:
     if os.path.exists(path):
         # The cache names URLs, so it lives with the user and never in a repository.
         config = state.cached(os.path.join(state.user_dir("cache"), "config"), path, lambda: _read(path))
-    names = project_ids(repo)
+    identity = identity_of(repo)
+    names = identity.names
+    if with_tables := [name for name in names if name in config.get("projects", {})]:
+        identity.keep(with_tables)
     values = dict(config.get("defaults", {}))
     for name in reversed(names):
         values.update(config.get("projects", {}).get(name, {}))
@@ -53,22 +57,23 @@ def load_settings(repo: Repo) -> Settings:
 
 
 def project_ids(repo: Repo) -> list[str]:
-    """The project's names, best first: its remote as `host/owner/name`, then the main checkout's path.
+    """The project's names, best first: its remote as `host/owner/name`, earlier names, and the main checkout's path.
 
-    Worktrees and clones share the first. The last keeps settings made before a remote was added.
+    Worktrees and clones share the first. The rest keep what was stored before the remote or the folder changed.
     """
-    names = [main_checkout(repo)]
-    for _ in range(_MAX_LOCAL_CLONE_DEPTH):
-        url = _remote_url(repo)
-        if not url:
-            break
-        source = os.path.join(main_checkout(repo), url.removeprefix("file://"))
-        if not os.path.isdir(source):
-            return [_remote_name(url), *names]
-        is_bare = not os.path.exists(os.path.join(source, ".git")) and os.path.isfile(os.path.join(source, "HEAD"))
-        repo = Repo(os.path.realpath(source), os.path.realpath(source)) if is_bare else find_repo(source)
-        names.insert(0, main_checkout(repo))
-    return list(dict.fromkeys(names))
+    return identity_of(repo).names
+
+
+def identity_of(repo: Repo, depth: int = _MAX_LOCAL_CLONE_DEPTH) -> Identity:
+    folder, url = main_checkout(repo), _remote_url(repo) if depth else ""
+    # As git reads it. A committed link named `host:owner` must not make an address pass for a folder.
+    is_path = ":" not in url.partition("/")[0] or os.path.isabs(url) or url.startswith("file://")
+    source = os.path.join(folder, url.removeprefix("file://"))
+    if not (url and is_path and os.path.isdir(source)):
+        return Identity(repo, folder, url and _remote_name(url))
+    is_bare = not os.path.exists(os.path.join(source, ".git")) and os.path.isfile(os.path.join(source, "HEAD"))
+    origin = Repo(os.path.realpath(source), os.path.realpath(source)) if is_bare else find_repo(source)
+    return Identity(repo, folder, sources=identity_of(origin, depth - 1).names)
 
 
 def main_checkout(repo: Repo) -> str:

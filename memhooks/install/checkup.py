@@ -1,14 +1,15 @@
 """The checks behind `memhooks doctor`. They only read."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from memhooks.core.config import LOCAL, Settings, config_path
+from memhooks.core.config import LOCAL, Settings, config_path, identity_of, main_checkout
 from memhooks.core.errors import MemHooksError
-from memhooks.core.repo import Repo
+from memhooks.core.repo import Repo, foreign_file
 from memhooks.install import claude, launcher
 from memhooks.install.changes import shown
 from memhooks.install.table import INSTALLERS, found_runtimes
@@ -36,6 +37,7 @@ def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> li
     """`hooks` is the log of recent hooks, newest first."""
     return [
         *_project(repo, settings),
+        *_places(repo),
         *_runtimes(repo, {hook.get("runtime") for hook in hooks}),
         *(_index(repo) if LOCAL in settings.backends else ()),
         *(_meaning(repo, settings) if LOCAL in settings.backends and settings.values.get("embeddings") else ()),
@@ -62,6 +64,24 @@ def _project(repo: Repo, settings: Settings) -> Iterator[Check]:
     if rest := len(found) - len(errors[:_MAX_HOOK_FILE_ERRORS]):
         kind = "other finding" if errors else "warning"
         yield Check("hook files", "note", count(rest, kind), "run `memhooks validate --all`")
+
+
+def _places(repo: Repo) -> Iterator[Check]:
+    """Where the user's data and state are, if that is not where they would look."""
+    identity, folder = identity_of(repo), main_checkout(repo)
+    if identity.folder != folder:
+        message = f"another repository was in this folder, so nothing kept for {folder} applies"
+        yield Check("project", "note", message, f'write settings under [projects."{identity.names[0]}"]')
+    if earlier := [name for name in identity.names[1:] if name != identity.folder]:
+        yield Check("project", "ok", f"also has what was kept for {', '.join(earlier)}")
+    place = Path(repo.state())
+    nearest = next(path for path in (place, *place.parents) if os.path.exists(path))
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if blocked := nearest if not os.access(nearest, os.W_OK) else not is_root and foreign_file(str(place)):
+        fix = "make it yours with `chown -R`" + (f", or delete {shown(place)}" if nearest == place else "")
+        yield Check("state", "problem", f"hooks cannot write to {shown(Path(blocked))}", fix)
+    elif repo.common_dir and not place.is_relative_to(repo.common_dir):
+        yield Check("state", "ok", f"in {shown(place)}, since the git directory is not yours alone to write in")
 
 
 def _runtimes(repo: Repo, heard_from: set[Any]) -> Iterator[Check]:

@@ -40,15 +40,16 @@ def record(repo: Repo, event: Event, prompt: str) -> None:
     added = [label + _shortened(line, _ENTRY_BYTES[label]) for label, text in news if (line := _one_line(text))]
     if not (added and event.conversation):
         return
-    name, folder = journal_id(event), journal_folders(repo)[0]
-    path = os.path.join(folder, f"{name}.md")
+    name, folders = journal_id(event), journal_folders(repo)
+    paths = [os.path.join(folder, f"{name}.md") for folder in folders]
+    path = next(filter(os.path.exists, paths), paths[0])  # the project's name may change in mid-conversation
     with Lock(repo.state("locks", "journal"), _LOCK_SECONDS):
         known = _entries(path)
         entries = [*known, *(line for line in unique(added) if _is_news(line, known))]
         if entries != known and not all(line.startswith(_REPLIED) for line in entries):
             write_atomic(path, _document(name, _within_limit(entries)).encode(), durable=False, mode=0o600)
             if not known:
-                _drop_oldest(folder)
+                _drop_oldest(folders)
 
 
 def _entries(path: str) -> list[str]:
@@ -88,8 +89,8 @@ def _document(name: str, entries: list[str]) -> str:
     return render({"id": name, "type": JOURNAL, "importance": "low", "date": today, "paths": paths}, text)
 
 
-def _drop_oldest(folder: str) -> None:
-    changed = {path: stamp[2] for path, stamp in walk([folder])[1].items() if stamp}
+def _drop_oldest(folders: list[str]) -> None:
+    changed = {path: stamp[2] for path, stamp in walk(folders)[1].items() if stamp}
     for path in sorted(changed, key=changed.__getitem__)[:-MAX_JOURNALS]:
         remove(path)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core import state
-from memhooks.core.config import project_ids
+from memhooks.core.config import identity_of
 from memhooks.core.repo import HOOK_FILE
 
 TYPE_CHECKING = False
@@ -29,11 +29,13 @@ _MAX_DEPTH = 6
 
 def personal_folders(repo: Repo, kind: str = "memories") -> list[str]:
     """The user's own memories of this project. New ones go in the first; the rest go by its earlier names."""
-    folders = []
-    for project in project_ids(repo):
+    identity, data, folders = identity_of(repo), state.user_dir("data"), {}
+    for project in identity.names:
         name = "".join(c if c.isalnum() else "-" for c in project.replace("\\", "/").rpartition("/")[2])
-        folders.append(os.path.join(state.user_dir("data"), kind, f"{name[:40]}-{state.digest(project)}"))
-    return folders
+        folders[project] = os.path.join(data, kind, f"{name[:40]}-{state.digest(project)}")
+    identity.keep([project for project, folder in folders.items() if os.path.isdir(folder)])
+    state.make_private(data)  # a memory's file is named after its first words
+    return [*folders.values()]
 
 
 def journal_folders(repo: Repo) -> list[str]:
