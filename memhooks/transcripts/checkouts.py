@@ -1,0 +1,43 @@
+"""Which folders are this project's: its work trees and clones, including some that are gone."""
+
+import functools
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from memhooks.core.config import project_ids
+from memhooks.core.repo import Repo, find_repo
+
+
+class Checkouts:
+    def __init__(self, repo: Repo, former: Iterable[str] = ()) -> None:
+        """`former` are folders that the project is known to have been in."""
+        self._repo = repo
+        self._names = set(project_ids(repo))
+        links = Path(repo.common_dir).glob("worktrees/*/gitdir") if repo.common_dir else ()
+        listed = (link.parent / link.read_text("utf-8", "replace").strip() / os.pardir / repo.prefix for link in links)
+        self._former = {os.path.realpath(folder) for folder in (*former, *listed)}
+        self.root_of = functools.cache(self._root_of)
+        self.relative = functools.cache(self._relative)
+
+    def _root_of(self, folder: str) -> str | None:
+        """The root of this project's checkout that holds the folder, if one does."""
+        if not os.path.isabs(folder) or "\0" in folder or not folder.isprintable():
+            return None
+        place = Path(os.path.realpath(folder))
+        for above in (place, *place.parents):
+            if str(above) in self._former:
+                return str(above)
+            if os.path.exists(above):
+                break
+            if above.parent.name in ("worktrees", ".worktrees") and self.root_of(str(above.parent)):
+                return str(above)  # a removed work tree, where agents put theirs
+        found = find_repo(str(place))
+        if found.prefix == self._repo.prefix and not self._names.isdisjoint(project_ids(found)):
+            return found.root
+        return next((str(above) for above in place.parents if str(above) in self._former and not found.git_dir), None)
+
+    def _relative(self, path: str) -> str:
+        """A file's name from the root of its checkout; empty if it is in none."""
+        root = self.root_of(os.path.dirname(path)) if path.isprintable() else None
+        return (Repo(root).relative(path) or "") if root else ""

@@ -1,0 +1,97 @@
+"""Codex: a file for each thread. Its events are the clean view; its `response_item` rows mix in injected text."""
+
+import shlex
+from collections.abc import Iterator
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from memhooks.local.conversations.kept import AGENT, USER
+from memhooks.runtimes.payload import Payload, list_at, number_at, object_at, text_at
+from memhooks.transcripts import storage
+from memhooks.transcripts.reader import Call, Interruption, Outcome, Speech, Step, Transcript
+
+_OUTCOMES: dict[str, Outcome] = {"completed": "done", "failed": "failed", "declined": "refused"}
+_SPEAKERS = {"user_message": USER, "UserMessage": USER, "agent_message": AGENT, "AgentMessage": AGENT}
+
+
+def find(since: float, problems: list[str]) -> Iterator[Transcript]:
+    home = storage.home("CODEX_HOME", ".codex")
+    paths = [*home.glob("sessions/**/rollout-*.jsonl"), *home.glob("archived_sessions/**/rollout-*.jsonl")]
+    return storage.placed(paths, _place, since, problems)
+
+
+def _place(transcript: Transcript) -> None:
+    head = object_at(next(storage.rows(transcript), {}), "payload")
+    spawn = object_at(object_at(object_at(head, "source"), "subagent"), "thread_spawn")
+    transcript.id, transcript.cwd = text_at(head, "id") or transcript.id, text_at(head, "cwd")
+    transcript.parent = text_at(head, "parent_thread_id") or text_at(spawn, "parent_thread_id")
+    transcript.branch = text_at(object_at(head, "git"), "branch")
+
+
+def read(transcript: Transcript) -> list[Step]:
+    steps: list[Step] = []
+    calls: dict[str, Call] = {}  # as the model made them, which before 0.147 is the only record of a call
+    for row in storage.rows(transcript):
+        payload, time = object_at(row, "payload"), storage.time_of(row)
+        item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
+        match row.get("type"), text_at(item, "type"):
+            case "event_msg", kind if kind in _SPEAKERS:
+                steps.append(Speech(_SPEAKERS[kind], time, text_at(item, "message") or storage.prose(item)))
+            case "event_msg", "CommandExecution" | "FileChange":
+                if twin := calls.pop(text_at(item, "id"), None):
+                    twin.name = ""
+                steps.append(_executed(item, time))
+            case "event_msg", "turn_aborted" if item.get("reason") == "interrupted":
+                steps.append(Interruption())
+            case "event_msg", "thread_rolled_back":
+                prompts = [at for at, step in enumerate(steps) if isinstance(step, Speech) and step.speaker == USER]
+                if taken_back := prompts[max(len(prompts) - number_at(item, "num_turns"), 0) :]:
+                    del steps[taken_back[0] :]
+            case "response_item", "function_call" | "custom_tool_call":
+                given = storage.json_object(item.get("arguments")) or {"input": item.get("input")}
+                calls[text_at(item, "call_id")] = call = Call(text_at(item, "name"), _with_command(given), time)
+                steps.append(call)
+            case "response_item", "function_call_output" | "custom_tool_call_output":
+                if made := calls.get(text_at(item, "call_id")):
+                    _settle(made, storage.prose(item, "output"))
+    return steps
+
+
+def _executed(item: Payload, time: int) -> Call:
+    outcome = _OUTCOMES.get(text_at(item, "status"), "unknown")
+    if item["type"] == "FileChange":
+        return Call("apply_patch", {"patch": "\n".join(_patch(object_at(item, "changes")))}, time).end(outcome)
+    cwd = text_at(item, "cwd")
+    cwd = url2pathname(urlparse(cwd).path) if cwd.startswith("file:///") else cwd
+    return Call("shell", _with_command(item), time, cwd).end(outcome, text_at(item, "aggregated_output"))
+
+
+def _patch(changes: Payload) -> Iterator[str]:
+    for path in changes:
+        change = object_at(changes, path)
+        yield f"*** Update File: {text_at(change, 'move_path') or path}\n{text_at(change, 'unified_diff')}"
+        sign = "-" if change.get("type") == "delete" else "+"
+        yield from (sign + line for line in text_at(change, "content").split("\n"))
+
+
+def _with_command(given: Payload) -> Payload:
+    """A command is a line, or words such as `bash -lc LINE`."""
+    words = [*map(str, list_at(given, "command"))]
+    if not words:
+        return given
+    line = words[-1] if words[-2:-1] in (["-lc"], ["-c"], ["-Command"]) else shlex.join(words)
+    return {"command": line, "workdir": given.get("workdir")}
+
+
+def _settle(call: Call, output: str) -> None:
+    wrapped = storage.json_object(output)
+    head, _, printed = output.partition("Output:\n")
+    if "rejected by user" in head[:200]:
+        call.end("refused")
+    elif "aborted by user" in head[:200]:
+        call.end("interrupted")
+    elif wrapped:
+        call.end("failed" if object_at(wrapped, "metadata").get("exit_code") else "done", text_at(wrapped, "output"))
+    elif "Process running" not in head:
+        has_passed = head.startswith(("Exit code: 0", "Success")) or "exited with code 0" in head
+        call.end("done" if has_passed else "failed", printed)

@@ -1,0 +1,77 @@
+"""Gemini CLI: a file for each conversation, in which a message is written again whenever it changes.
+
+The rows that patch or replace messages are left unread: they shorten the model's context, and not what was said.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from memhooks.local.conversations.kept import AGENT, USER
+from memhooks.runtimes.payload import Payload, object_at, objects_at, text_at
+from memhooks.transcripts import storage
+from memhooks.transcripts.reader import Call, Interruption, Speech, Step, Transcript
+
+_FAILURE = re.compile(r"Output: (.*)\nExit Code: [1-9]", re.S)
+_AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
+
+
+def find(since: float, problems: list[str]) -> Iterator[Transcript]:
+    home = storage.home("GEMINI_CLI_HOME") / ".gemini"
+    listed = home / "projects.json"
+    names = object_at(storage.json_object(listed.read_bytes() if listed.is_file() else ""), "projects")
+
+    def place(transcript: Transcript) -> None:
+        project, _, *parent, _ = transcript.path.relative_to(home / "tmp").parts
+        head, marker = next(_rows(transcript), {}), home / "tmp" / project / ".project_root"
+        transcript.id, transcript.parent = text_at(head, "sessionId") or transcript.id, "".join(parent[:1])
+        transcript.cwd = next((folder for folder, name in names.items() if name == project), "")
+        if not transcript.cwd and marker.is_file():
+            transcript.cwd = marker.read_text("utf-8", "replace").strip()
+
+    paths = [*home.glob("tmp/*/chats/**/*.jsonl"), *home.glob("tmp/*/chats/session-*.json")]
+    return storage.placed(paths, place, since, problems)
+
+
+def _rows(transcript: Transcript) -> Iterator[Payload]:
+    if transcript.path.suffix == ".json":  # older versions wrote one document
+        document = storage.json_object(transcript.path.read_bytes())
+        return iter([document, *objects_at(document, "messages")])
+    return storage.rows(transcript)
+
+
+def read(transcript: Transcript) -> Iterator[Step]:
+    messages: dict[str, list[Step]] = {}
+    for row in _rows(transcript):
+        if first_dropped := text_at(row, "$rewindTo"):
+            messages = {name: messages[name] for name in takewhile(first_dropped.__ne__, messages)}
+        elif name := text_at(row, "id"):
+            messages[name] = [*_steps(row)]
+    return (step for steps in messages.values() for step in steps)
+
+
+def _steps(row: Payload) -> Iterator[Step]:
+    text, time = storage.prose(row, "displayContent") or storage.prose(row), storage.time_of(row)
+    match row.get("type"):
+        case "user":
+            yield Speech(USER, time, text.partition("--- Content from referenced files ---")[0])
+        case "info" if text.startswith("Request cancelled"):
+            yield Interruption()
+        case "gemini" if text != _AFTER_A_SUMMARY:
+            yield Speech(AGENT, time, text)
+            yield from (_call(made, time) for made in objects_at(row, "toolCalls"))
+
+
+def _call(made: Payload, time: int) -> Call:
+    call = Call(text_at(made, "name"), object_at(made, "args"), time)
+    responses = (object_at(object_at(part, "functionResponse"), "response") for part in objects_at(made, "result"))
+    output = "\n".join(text_at(response, "output", "error") for response in responses)
+    match made.get("status"):
+        case "cancelled":
+            return call.end("refused" if "denied" in output or "did not allow" in output else "interrupted")
+        case "error":
+            return call.end("failed", output)
+        case "success":
+            failure = _FAILURE.search(output) if call.name == "run_shell_command" else None
+            return call.end("failed", failure[1]) if failure else call.end("done")
+    return call

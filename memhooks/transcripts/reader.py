@@ -1,0 +1,82 @@
+"""What a reader of transcripts is, what it gives, and the table of readers.
+
+To add an agent, write a module that fits `Reader` and give it a row in `READERS`.
+"""
+
+import importlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol, TypeAlias, cast
+
+from memhooks.runtimes.payload import Payload
+
+READERS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "opencode": "OpenCode",
+    "hermes": "Hermes",
+    "copilot": "GitHub Copilot CLI",
+}
+HOST = "host"  # a speaker whose words are never kept: the agent's own program
+
+
+@dataclass
+class Transcript:
+    """Where one agent's side of one conversation lies. Reading it fills in the last two fields."""
+
+    path: Path
+    id: str  # the runtime's own
+    cwd: str  # where the conversation began
+    size: int  # in bytes or rows
+    changed: float  # seconds since 1970
+    parent: str = ""  # for a subagent, the id of the conversation that started it
+    branch: str = ""
+    damaged_rows: int = 0
+
+
+@dataclass
+class Speech:
+    speaker: str
+    time: int
+    text: str
+    interrupts: bool = False
+
+
+Outcome: TypeAlias = Literal["unknown", "done", "failed", "refused", "interrupted"]
+
+
+@dataclass
+class Call:
+    """A tool call, with its name and arguments as the agent gave them."""
+
+    name: str
+    arguments: Payload
+    time: int
+    cwd: str = ""  # where it differs from the transcript's
+    outcome: Outcome = "unknown"
+    output: str = ""  # only if it failed
+
+    def end(self, outcome: Outcome, output: str = "") -> "Call":
+        self.outcome, self.output = outcome, output if outcome == "failed" else ""
+        return self
+
+
+class Interruption:
+    """The user stopped the agent."""
+
+
+Step: TypeAlias = Speech | Call | Interruption
+
+
+class Reader(Protocol):
+    def find(self, since: float, problems: list[str]) -> Iterable[Transcript]:
+        """Those of every project that changed after `since`. It reads no more of each than it takes to place it."""
+
+    def read(self, transcript: Transcript) -> Iterable[Step]:
+        """What happened, in order, without what the user took back."""
+
+
+def reader_for(runtime: str) -> Reader:
+    return cast(Reader, importlib.import_module(f"memhooks.transcripts.{runtime}"))

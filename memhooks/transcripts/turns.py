@@ -1,0 +1,134 @@
+"""From what a reader gives to the turns that are kept: who really spoke, and nothing that must not be stored."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from memhooks.core.quoting import CUT
+from memhooks.core.scanner import scrub_for_storage
+from memhooks.local.conversations.kept import AGENT, APPLIED, INTERRUPTED, PARENT, REFUSED, USER, Edit, Run, Turn
+from memhooks.recall.render import HEADER
+from memhooks.transcripts import tools
+from memhooks.transcripts.checkouts import Checkouts
+from memhooks.transcripts.reader import HOST, Call, Interruption, Speech, Step, Transcript
+
+_LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LINE = 32_000, 500, 300
+_MOST_LINES, _FAILURE_LINES = 3000, 6
+_FATES = {"done": APPLIED, "unknown": APPLIED, "refused": REFUSED, "interrupted": INTERRUPTED}
+_HOST_TAGS = (
+    "system[-_](?:reminder|notification)|task-notification|cross-session-message|teammate-message|ide_[a-z_]+"
+    "|(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)|bash-(?:input|stdout|stderr)"
+    "|user-prompt-submit-hook|hook_(?:context|prompt)|(?:session|environment)_context|state_snapshot"
+    "|user_(?:instructions|shell_command)|turn_aborted|subagent_notification"
+)
+# At the start of a line, or closed: a user can also speak of such a tag.
+_HOST_BLOCK = re.compile(rf"(?sm)<({_HOST_TAGS})(?: [^<>]*)?>.*?</\1>|^<(?:{_HOST_TAGS})(?: [^<>]*)?>.*")
+_HOST_OPENINGS = (
+    "[SYSTEM NOTIFICATION",
+    "Stop hook feedback:",
+    "Operation stopped by hook:",
+    "This session is being continued from a previous conversation",
+    "Caveat: The messages below were generated",
+    "System: Please continue.",
+)
+_PACK = re.compile(rf"(?s){re.escape(HEADER)}(?:.*\n>[^\n]*|.*)")  # to the last line that it quotes
+_TELLING = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|denied|not found|no such|undefined|:\d+:")
+_SECRET_FILE = re.compile(r"(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|[^/]*\.(?:pem|key))$")
+
+
+def turns_of(transcript: Transcript, steps: Iterable[Step], checkouts: Checkouts) -> list[Turn]:
+    draft = _Draft(transcript, checkouts)
+    for step in steps:
+        if isinstance(step, Speech):
+            draft.hear(step)
+        elif isinstance(step, Interruption):
+            draft.interrupt()
+        else:
+            draft.follow(step)
+    return draft.turns
+
+
+def storable(text: str, longest: int = _LONGEST_TEXT) -> str:
+    """It is cut last, since half a key would not be known for one."""
+    text = scrub_for_storage(_PACK.sub("", text)).strip()
+    return text if len(text) <= longest else text[:longest] + CUT
+
+
+class _Draft:
+    def __init__(self, transcript: Transcript, checkouts: Checkouts) -> None:
+        self.turns: list[Turn] = []
+        self._transcript = transcript
+        self._checkouts = checkouts
+        self._is_interrupted = False
+        self._unsettled: list[Edit] = []  # since the last words, with no result
+        self._failing: set[str] = set()
+
+    def hear(self, speech: Speech) -> None:
+        speaker = PARENT if speech.speaker == USER and self._transcript.parent else speech.speaker
+        text = speech.text if speaker == AGENT else _HOST_BLOCK.sub("", speech.text).strip()
+        if speaker == HOST or not text or text.startswith(_HOST_OPENINGS) or not (text := storable(text)):
+            return
+        last = self.turns[-1] if self.turns else None
+        if last and (last.speaker, last.text) == (speaker, text) and not (last.read or last.edits or last.runs):
+            return  # recorded in two ways
+        interrupts = speaker == USER and bool(last) and (speech.interrupts or self._is_interrupted)
+        self.turns.append(Turn(speaker, self._time(speech.time), text, interrupts=interrupts))
+        self._is_interrupted, self._unsettled = False, []
+
+    def interrupt(self) -> None:
+        self._is_interrupted = True
+        for edit in self._unsettled:
+            edit.fate = INTERRUPTED
+
+    def follow(self, call: Call) -> None:
+        folder = tools.folder_of(call, self._transcript.cwd)
+        self._is_interrupted |= call.outcome in ("refused", "interrupted")
+        if call.outcome != "failed":
+            for path in filter(None, (self._name(typed, folder) for typed in tools.reads(call, folder))):
+                if path not in (read := self._acting(call).read):
+                    read.append(path)
+            for change in tools.changes(call):
+                if path := self._name(change.path, folder):
+                    edit = _edit(path, change, _FATES[call.outcome])
+                    self._acting(call, is_edit=True).edits.append(edit)
+                    self._unsettled += [edit] * (call.outcome == "unknown")
+        command = tools.command_of(call)
+        if command and call.outcome == "failed" and (failure := _failure(call.output)):
+            self._failing.add(command)
+            self._acting(call).runs.append(Run(storable(command, _LONGEST_COMMAND), failure))
+        elif call.outcome == "done" and command in self._failing:
+            self._failing.remove(command)
+            self._acting(call).runs.append(Run(storable(command, _LONGEST_COMMAND)))
+
+    def _acting(self, call: Call, *, is_edit: bool = False) -> Turn:
+        """The agent's turn that the call belongs to. An edit after a run opens a new one, to keep them in order."""
+        if not self.turns or self.turns[-1].speaker != AGENT or (is_edit and self.turns[-1].runs):
+            self.turns.append(Turn(AGENT, self._time(call.time)))
+        return self.turns[-1]
+
+    def _name(self, typed: str, folder: str) -> str:
+        return typed and self._checkouts.relative(os.path.normpath(os.path.join(folder, os.path.expanduser(typed))))
+
+    def _time(self, time: int) -> int:
+        return time or (self.turns[-1].time if self.turns else int(self._transcript.changed))
+
+
+def _edit(path: str, change: tools.Change, fate: str) -> Edit:
+    if _SECRET_FILE.search(path):
+        return Edit(path, fate=fate)
+    old, new = (_lines(scrub_for_storage(text)) for text in (change.old, change.new))
+    unchanged = set(old).intersection(new)
+    added, removed = ([line for line in lines if line not in unchanged][:_MOST_LINES] for lines in (new, old))
+    return Edit(path, added, removed, fate)
+
+
+def _failure(output: str) -> str:
+    """The first lines that sound like the cause, and the last ones, where most programs sum up."""
+    lines = [line for line in _lines(storable(output, len(output))) if not line.startswith("Exit code ")]
+    telling = [number for number, line in enumerate(lines) if _TELLING.search(line)] or range(len(lines))
+    half = _FAILURE_LINES // 2
+    return "\n".join(lines[number] for number in sorted({*telling[:half], *telling[-half:]}))
+
+
+def _lines(text: str) -> list[str]:
+    return [line[:_LONGEST_LINE] for line in map(str.strip, text.split("\n")) if line]
