@@ -12,6 +12,7 @@ from memhooks.transcripts.reader import HOST, Call, Interruption, Speech, Step, 
 _INTERRUPTED = "[Request interrupted by user"
 _REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
 _REASON = "the user said:\n"
+_BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "custom-title")
 _PLAN = "Implement the following plan:"
 _PROMPT_COMMAND = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.+)</command-args>", re.S)
 
@@ -37,6 +38,8 @@ def _place(transcript: Transcript) -> None:
             if transcript.id.startswith("agent-"):
                 transcript.id, transcript.parent = transcript.id.removeprefix("agent-"), text_at(row, "sessionId")
             return
+        if row.get("type") in _BOOKKEEPING and not transcript.damaged_rows:
+            transcript.is_blank = True
 
 
 def read(transcript: Transcript) -> Iterator[Step]:

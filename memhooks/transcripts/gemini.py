@@ -28,6 +28,7 @@ def find(since: float, problems: list[str]) -> Iterator[Transcript]:
         transcript.cwd = next((folder for folder, name in names.items() if name == project), "")
         if not transcript.cwd and marker.is_file():
             transcript.cwd = marker.read_text("utf-8", "replace").strip()
+        transcript.is_blank = bool(head)  # the oldest versions tell only a hash of the folder
 
     paths = [*home.glob("tmp/*/chats/**/*.jsonl"), *home.glob("tmp/*/chats/session-*.json")]
     return storage.placed(paths, place, since, problems)

@@ -11,10 +11,10 @@ from memhooks.transcripts import storage
 from memhooks.transcripts.reader import Call, Interruption, Speech, Step, Transcript
 
 _SESSIONS = """
-SELECT s.id, coalesce(s.cwd, parent.cwd, ''), sum(m.active + 1), max(m.timestamp) AS changed,
+SELECT s.id, coalesce(s.cwd, parent.cwd), sum(m.active + 1), max(m.timestamp) AS changed,
     CASE WHEN s.source = 'subagent' THEN coalesce(parent.id, '') ELSE '' END, coalesce(s.git_branch, '')
 FROM sessions s JOIN messages m ON m.session_id = s.id LEFT JOIN sessions parent ON parent.id = s.parent_session_id
-GROUP BY s.id HAVING changed > ?
+WHERE coalesce(s.cwd, parent.cwd, '') != '' GROUP BY s.id HAVING changed > ?
 """
 _MESSAGES = "SELECT * FROM messages WHERE session_id = ? AND (active OR compacted) ORDER BY id"
 _IN_PARTS = "\0json:"

@@ -24,7 +24,7 @@ HOST = "host"  # a speaker whose words are never kept: the agent's own program
 
 @dataclass
 class Transcript:
-    """Where one agent's side of one conversation lies. Reading it fills in the last two fields."""
+    """Where one agent's side of one conversation lies."""
 
     path: Path
     id: str  # the runtime's own
@@ -34,6 +34,11 @@ class Transcript:
     parent: str = ""  # for a subagent, the id of the conversation that started it
     branch: str = ""
     damaged_rows: int = 0
+    is_blank: bool = False  # if it names no folder, that is as it should be
+
+    @property
+    def kept_id(self) -> str:
+        return f"{self.parent}.{self.id}" if self.parent else self.id
 
 
 @dataclass

@@ -11,6 +11,7 @@ import os
 from memhooks.core import fastjson, state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import write_atomic
+from memhooks.core.locks import Lock
 from memhooks.local.records.folders import personal_folders
 
 TYPE_CHECKING = False
@@ -25,7 +26,13 @@ VERSION = 1
 USER, AGENT, PARENT = "user", "agent", "parent"
 # What became of an edit. One that failed by itself, such as on text that was not there, is not kept.
 APPLIED, REFUSED, INTERRUPTED = "", "refused", "interrupted"
+# Folders beside the files: an empty file for each forgotten conversation, and what hooks have noted but not yet kept.
+FORGOTTEN, NOTED = "forgotten", "noted"
 _ENDING = ".jsonl"
+
+
+class DamagedError(MemHooksError):
+    """A kept file that no release could read."""
 
 
 class _Plain:
@@ -90,6 +97,7 @@ class Conversation(_Plain):
         branch: str = "",
         parent: str = "",
         alias: str = "",
+        from_hooks: bool = False,
     ) -> None:
         self.runtime = runtime
         self.id = id  # the runtime's own; a subagent's is its parent's, a dot, and its own
@@ -98,6 +106,7 @@ class Conversation(_Plain):
         self.branch = branch  # the git branch that it ended on, where the runtime tells
         self.parent = parent  # for a subagent, the id of the conversation that started it
         self.alias = alias  # the id that it had as a journal, by which it still opens
+        self.from_hooks = from_hooks  # no transcript was read: it has only prompts, edited files and closing messages
 
 
 def folders(repo: Repo) -> list[str]:
@@ -115,6 +124,27 @@ def stamps(repo: Repo) -> dict[str, tuple[int, int, int, int] | None]:
     return {path: state.stamp(path) for path in paths.values()}
 
 
+def digest_of(runtime: str, id: str) -> str:
+    """Stands for a conversation and tells nothing of it."""
+    return state.digest(f"{runtime} {id}")
+
+
+def alias_of(runtime: str, id: str) -> str:
+    return "j" + digest_of(runtime, id)[:7]
+
+
+def is_forgotten(repo: Repo, runtime: str, id: str) -> bool:
+    names = (digest_of(runtime, id), alias_of(runtime, id))
+    return any(os.path.exists(os.path.join(folder, FORGOTTEN, name)) for folder in folders(repo) for name in names)
+
+
+def lock(repo: Repo, wait: float = 30) -> Lock:
+    """Held while a file changes. It is in the folder, which all clones share."""
+    folder = folders(repo)[0]
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return Lock(os.path.join(folder, ".lock"), wait)
+
+
 def file_name(runtime: str, id: str) -> str:
     """A transcript can claim any id, so one that is unfit for a file's name is replaced."""
     is_fit = len(id) < 120 and id.isascii() and all(c.isalnum() or c in "-_." for c in id)
@@ -130,7 +160,7 @@ def load(path: str, *, with_turns: bool = True) -> Conversation:
                 raise MemHooksError(f"{path} was written by a later release of MemHooks")
             return Conversation(turns=map(_turn, file) if with_turns else (), **head)
     except (ValueError, TypeError, LookupError, AttributeError):
-        raise MemHooksError(f"{path} is damaged") from None
+        raise DamagedError(f"{path} is damaged") from None
 
 
 def save(repo: Repo, conversation: Conversation) -> str:

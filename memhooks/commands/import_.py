@@ -1,0 +1,67 @@
+"""Keep this project's past conversations with coding agents, so that later ones can recall them.
+
+It reads the agents' own transcripts, from all of this project's work trees and clones. What is kept stays in your data
+folder, for you alone: your words, the agent's prose, the lines that it wrote, and how commands failed.
+"""
+
+import argparse
+import os
+import sys
+
+from memhooks.commands.index import build_index, progress_bar
+from memhooks.core.errors import UsageError
+from memhooks.core.redact import printable
+from memhooks.core.repo import Repo, find_repo
+from memhooks.install.wiring import is_opted_in
+from memhooks.local.conversations import kept
+from memhooks.store.importer import Importer, Tally
+from memhooks.transcripts.reader import READERS
+
+EXAMPLES = """\
+memhooks import --dry-run
+memhooks import
+memhooks import claude --was ~/code/old-name"""
+_MOST_FOLDERS_NAMED = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("runtimes", nargs="*", metavar="RUNTIME", help=f"{', '.join(READERS)}; without any, all")
+    parser.add_argument("--dry-run", action="store_true", help="say what would be kept, and keep nothing")
+    parser.add_argument(
+        "--was", action="append", default=[], metavar="DIR", help="a folder that this project used to be in (repeatable)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if unknown := [name for name in args.runtimes if name not in READERS]:
+        raise UsageError(f"cannot import from {unknown[0]}; choose from {', '.join(READERS)}")
+    _import_conversations(find_repo(os.curdir), args)
+    return 0
+
+
+def _import_conversations(repo: Repo, args: argparse.Namespace) -> None:
+    importer = Importer(repo, args.was, args.dry_run)
+    found = importer.find(dict.fromkeys(args.runtimes or READERS))
+    with progress_bar("Importing", "transcripts") as show:
+        importer.keep(found, show)
+    for problem in importer.problems:
+        print(f"memhooks: {printable(problem)}", file=sys.stderr)
+    for runtime, tally in importer.tallies.items():
+        print(f"{READERS[runtime]}: {_counts(tally)}.")
+    if not importer.tallies:
+        print(printable(f"Found no conversations held in {repo.root}, its work trees or its clones."))
+        if gone := sorted(importer.gone_folders)[:_MOST_FOLDERS_NAMED]:
+            print(printable(f"If it has moved, add `--was DIR`. Some were held in {', '.join(gone)}."))
+    elif args.dry_run:
+        print("This was a dry run: nothing was kept.")
+    else:
+        print(printable(f"They are kept in {kept.folders(repo)[0]}, for you alone."))
+        build_index(repo)
+        if not is_opted_in(repo):
+            print("memhooks: hooks do not act in this repository yet; run `memhooks init`", file=sys.stderr)
+
+
+def _counts(tally: Tally) -> str:
+    total = sum(vars(tally).values())
+    parts = ", ".join(f"{count:,} {name}" for name, count in vars(tally).items() if count)
+    return f"{total:,} conversation{'s' * (total != 1)} ({parts})"
