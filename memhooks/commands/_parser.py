@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import keyword
 import os
 import sys
 from collections.abc import Collection
@@ -30,6 +31,7 @@ COMMANDS = {
     "remember": "store a memory as a Markdown file",
     "forget": "delete a stored memory",
     "consolidate": "merge stored memories that say the same",
+    "import": "keep this project's past conversations with coding agents",
     "capture": "turn the personal conversation journal on or off",
     "search": "look through every connected backend",
     "timeline": "list what came before and after a memory",
@@ -66,7 +68,8 @@ def build(loaded: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, formatter_class=layout)
         if name in loaded:
-            module = importlib.import_module(f"memhooks.commands.{name.replace('-', '_')}")
+            file = name.replace("-", "_") + "_" * keyword.iskeyword(name)
+            module = importlib.import_module(f"memhooks.commands.{file}")
             subparser.description = module.__doc__
             subparser.epilog = _examples(module.EXAMPLES)
             subparser.set_defaults(run=module.run)

@@ -28,7 +28,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runtimes", nargs="*", metavar="RUNTIME", help=f"{', '.join(READERS)}; without any, all")
     parser.add_argument("--dry-run", action="store_true", help="say what would be kept, and keep nothing")
     parser.add_argument(
-        "--was", action="append", default=[], metavar="DIR", help="a folder that this project used to be in (repeatable)"
+        "--was",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a folder that this project used to be in (repeatable)",
     )
 
 

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def build_index(repo: Repo) -> None:
-    with _progress_bar("Indexing", "commits") as show:
+    with progress_bar("Indexing", "commits") as show:
         *most, last = Sources(repo).refresh(show)
     print(f"Indexed {', '.join(most)} and {last}.")
     settings = load_settings(repo)
@@ -50,7 +50,7 @@ def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:
 
     choice = Choice(repo, settings)
     try:
-        with _progress_bar("Embedding", "memories") as show:
+        with progress_bar("Embedding", "memories") as show:
             total, new = build(choice, may_download=True, cues=cues, progress=show)
     except UnavailableError as error:
         return [warning(error)]
@@ -59,7 +59,7 @@ def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:
 
 
 @contextmanager
-def _progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return

@@ -122,7 +122,7 @@ class Importer:
         """Take out what other conversations hold, and put in what only the kept one does."""
         self._drop_copied_past(conversation, name)
         try:
-            before = kept.load(self._paths.get(name) or os.path.join(kept.folders(self.repo)[0], name))
+            before = kept.load(kept.path_of(self.repo, conversation.runtime, conversation.id))
         except FileNotFoundError:
             return "new" if conversation.turns else ""
         except kept.DamagedError:
@@ -157,7 +157,7 @@ class Importer:
         return self._by_start
 
     def _save(self, conversation: Conversation, transcript: Transcript, name: str) -> None:
-        """It takes the place of any file under the project's earlier name, and of what hooks made of it."""
+        """It takes the place of what hooks made of the same conversation under another name."""
         replaced = {name, kept.file_name(conversation.runtime, transcript.id), f"{conversation.alias}.md"}
         earlier = {self._paths[one] for one in replaced if one in self._paths}
         self._paths[name] = kept.save(self.repo, conversation)

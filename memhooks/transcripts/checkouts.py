@@ -16,7 +16,8 @@ class Checkouts:
         self._names = set(project_ids(repo))
         links = Path(repo.common_dir).glob("worktrees/*/gitdir") if repo.common_dir else ()
         listed = (link.parent / link.read_text("utf-8", "replace").strip() / os.pardir / repo.prefix for link in links)
-        self._former = {os.path.realpath(folder) for folder in (*former, *listed)}
+        moved = (name for name in self._names if os.path.isabs(name) and not os.path.exists(name))
+        self._former = {os.path.realpath(folder) for folder in (*former, *map(str, listed), *moved)}
         self.root_of = functools.cache(self._root_of)
         self.relative = functools.cache(self._relative)
 

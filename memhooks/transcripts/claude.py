@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memhooks.local.conversations.kept import AGENT, PARENT, USER
-from memhooks.runtimes.payload import Payload, object_at, objects_at, text_at
+from memhooks.runtimes.payload import object_at, objects_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import HOST, Call, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import HOST, Call, Fields, Interruption, Speech, Step, Transcript
 
 _INTERRUPTED = "[Request interrupted by user"
 _REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
@@ -87,7 +87,7 @@ def _rewound(nodes: dict[str, _Node]) -> set[str]:
     return rewound
 
 
-def _reply(row: Payload, calls: dict[str, Call]) -> Iterator[Step]:
+def _reply(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
     message, time = object_at(row, "message"), storage.time_of(row)
     if message.get("model") == "<synthetic>":  # the host's words, such as an API error
         return
@@ -101,7 +101,7 @@ def _reply(row: Payload, calls: dict[str, Call]) -> Iterator[Step]:
             yield call
 
 
-def _results(row: Payload, calls: dict[str, Call]) -> Iterator[Step]:
+def _results(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
     """A result settles its call. It has the user's words if they refused the call, or answered its questions."""
     for block in objects_at(object_at(row, "message"), "content"):
         if not (call := calls.get(text_at(block, "tool_use_id"))):
@@ -119,7 +119,7 @@ def _results(row: Payload, calls: dict[str, Call]) -> Iterator[Step]:
                 yield from (Speech(AGENT, call.time, question), Speech(USER, storage.time_of(row), str(answer)))
 
 
-def _prompt(row: Payload) -> Iterator[Step]:
+def _prompt(row: Fields) -> Iterator[Step]:
     text, time = storage.prose(object_at(row, "message")), storage.time_of(row)
     if text.startswith(_INTERRUPTED):
         yield Interruption()
@@ -133,12 +133,12 @@ def _prompt(row: Payload) -> Iterator[Step]:
         yield Speech(PARENT if row.get("isSidechain") else USER, time, " ".join(command.groups()) if command else text)
 
 
-def _is_typed(row: Payload) -> bool:
+def _is_typed(row: Fields) -> bool:
     is_generated = row.get("isMeta") or row.get("isCompactSummary") or row.get("commandMode", "prompt") != "prompt"
     return not is_generated and object_at(row, "origin").get("kind", "human") == "human"
 
 
-def _typed_meanwhile(row: Payload) -> Iterator[Step]:
+def _typed_meanwhile(row: Fields) -> Iterator[Step]:
     attachment = object_at(row, "attachment")
     if attachment.get("type") == "queued_command":
         speaker = USER if _is_typed(attachment) else HOST
@@ -152,7 +152,7 @@ class _Queue:
         self._waiting: list[Speech] = []
         self._taken: list[Speech] = []
 
-    def follow(self, row: Payload) -> Iterator[Step]:
+    def follow(self, row: Fields) -> Iterator[Step]:
         match row.get("operation"):
             case "enqueue":
                 self._waiting.append(Speech(USER, storage.time_of(row), storage.prose(row), interrupts=True))

@@ -6,9 +6,9 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from memhooks.local.conversations.kept import AGENT, USER
-from memhooks.runtimes.payload import Payload, list_at, number_at, object_at, text_at
+from memhooks.runtimes.payload import list_at, number_at, object_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Interruption, Outcome, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Outcome, Speech, Step, Transcript
 
 _OUTCOMES: dict[str, Outcome] = {"completed": "done", "failed": "failed", "declined": "refused"}
 _SPEAKERS = {"user_message": USER, "UserMessage": USER, "agent_message": AGENT, "AgentMessage": AGENT}
@@ -57,7 +57,7 @@ def read(transcript: Transcript) -> list[Step]:
     return steps
 
 
-def _executed(item: Payload, time: int) -> Call:
+def _executed(item: Fields, time: int) -> Call:
     outcome = _OUTCOMES.get(text_at(item, "status"), "unknown")
     if item["type"] == "FileChange":
         return Call("apply_patch", {"patch": "\n".join(_patch(object_at(item, "changes")))}, time).end(outcome)
@@ -66,7 +66,7 @@ def _executed(item: Payload, time: int) -> Call:
     return Call("shell", _with_command(item), time, cwd).end(outcome, text_at(item, "aggregated_output"))
 
 
-def _patch(changes: Payload) -> Iterator[str]:
+def _patch(changes: Fields) -> Iterator[str]:
     for path in changes:
         change = object_at(changes, path)
         yield f"*** Update File: {text_at(change, 'move_path') or path}\n{text_at(change, 'unified_diff')}"
@@ -74,7 +74,7 @@ def _patch(changes: Payload) -> Iterator[str]:
         yield from (sign + line for line in text_at(change, "content").split("\n"))
 
 
-def _with_command(given: Payload) -> Payload:
+def _with_command(given: Fields) -> Fields:
     """A command is a line, or words such as `bash -lc LINE`."""
     words = [*map(str, list_at(given, "command"))]
     if not words:

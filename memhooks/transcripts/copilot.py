@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memhooks.local.conversations.kept import AGENT, PARENT, USER
-from memhooks.runtimes.payload import Payload, object_at, text_at
+from memhooks.runtimes.payload import object_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript
 
 
 def find(since: float, problems: list[str]) -> Iterator[Transcript]:
@@ -42,7 +42,7 @@ def read(transcript: Transcript) -> list[Step]:
     return steps
 
 
-def _settle(call: Call, data: Payload, time: int) -> Iterator[Step]:
+def _settle(call: Call, data: Fields, time: int) -> Iterator[Step]:
     error = text_at(object_at(data, "error"), "message")
     if error.startswith("The user rejected"):
         call.end("refused")

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from memhooks.local.conversations.kept import AGENT, USER
-from memhooks.runtimes.payload import Payload, object_at, objects_at, text_at
+from memhooks.runtimes.payload import object_at, objects_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript
 
 _FAILURE = re.compile(r"Output: (.*)\nExit Code: [1-9]", re.S)
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
@@ -34,7 +34,7 @@ def find(since: float, problems: list[str]) -> Iterator[Transcript]:
     return storage.placed(paths, place, since, problems)
 
 
-def _rows(transcript: Transcript) -> Iterator[Payload]:
+def _rows(transcript: Transcript) -> Iterator[Fields]:
     if transcript.path.suffix == ".json":  # older versions wrote one document
         document = storage.json_object(transcript.path.read_bytes())
         return iter([document, *objects_at(document, "messages")])
@@ -51,11 +51,11 @@ def read(transcript: Transcript) -> Iterator[Step]:
     return (step for steps in messages.values() for step in steps)
 
 
-def _steps(row: Payload) -> Iterator[Step]:
+def _steps(row: Fields) -> Iterator[Step]:
     text, time = storage.prose(row, "displayContent") or storage.prose(row), storage.time_of(row)
     match row.get("type"):
         case "user":
-            yield Speech(USER, time, text.partition("--- Content from referenced files ---")[0])
+            yield Speech(USER, time, text)
         case "info" if text.startswith("Request cancelled"):
             yield Interruption()
         case "gemini" if text != _AFTER_A_SUMMARY:
@@ -63,7 +63,7 @@ def _steps(row: Payload) -> Iterator[Step]:
             yield from (_call(made, time) for made in objects_at(row, "toolCalls"))
 
 
-def _call(made: Payload, time: int) -> Call:
+def _call(made: Fields, time: int) -> Call:
     call = Call(text_at(made, "name"), object_at(made, "args"), time)
     responses = (object_at(object_at(part, "functionResponse"), "response") for part in objects_at(made, "result"))
     output = "\n".join(text_at(response, "output", "error") for response in responses)

@@ -18,7 +18,7 @@ WHERE coalesce(s.cwd, parent.cwd, '') != '' GROUP BY s.id HAVING changed > ?
 """
 _MESSAGES = "SELECT * FROM messages WHERE session_id = ? AND (active OR compacted) ORDER BY id"
 _IN_PARTS = "\0json:"
-_NOTICES = ("[CONTEXT ", "[PRIOR CONTEXT", "[System", "[IMPORTANT: ", "[Your active task list", "[ASYNC DELEGATION")
+_SUMMARY = ("[CONTEXT ", "[PRIOR CONTEXT")  # it can stand in either speaker's name
 _STEERING = "[OUT-OF-BAND USER MESSAGE"
 
 
@@ -44,9 +44,8 @@ def read(transcript: Transcript) -> list[Step]:
                 steps += _settle(call, text, time)
         elif role == "assistant" and text.startswith("Operation interrupted"):
             steps.append(Interruption())
-        elif role in ("user", "assistant") and not text.startswith(_NOTICES) and (role, text) not in retired:
-            said = text.partition("\n\n--- Attached Context ---")[0]
-            steps.append(Speech(USER if role == "user" else AGENT, time, said))
+        elif role in ("user", "assistant") and not text.startswith(_SUMMARY) and (role, text) not in retired:
+            steps.append(Speech(USER if role == "user" else AGENT, time, text))
             if row["compacted"]:
                 retired.add((role, text))
         for made in objects_at(storage.json_object(f'{{"calls": {row["tool_calls"] or "[]"}}}'), "calls"):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memhooks.local.conversations.kept import AGENT, USER
-from memhooks.runtimes.payload import Payload, object_at, text_at
+from memhooks.runtimes.payload import object_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript
 
 _SESSIONS = """
 SELECT s.id, directory, count(*), max(s.time_updated, max(p.time_updated)) / 1000.0 AS changed, coalesce(parent_id, '')
@@ -49,7 +49,7 @@ def _as_typed(text: str) -> str:
     return text[1:-1].replace('\\"', '"') if is_quoted else text
 
 
-def _call(part: Payload, time: int) -> Iterator[Step]:
+def _call(part: Fields, time: int) -> Iterator[Step]:
     state = object_at(part, "state")
     call, error = Call(text_at(part, "tool"), object_at(state, "input"), time), text_at(state, "error")
     if "The user rejected permission" in error:

@@ -7,9 +7,9 @@ import importlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeAlias, cast
+from typing import Any, Literal, Protocol, TypeAlias, cast
 
-from memhooks.runtimes.payload import Payload
+Fields: TypeAlias = dict[str, Any]  # a JSON object, of which nothing can be assumed
 
 READERS = {
     "claude": "Claude Code",
@@ -57,7 +57,7 @@ class Call:
     """A tool call, with its name and arguments as the agent gave them."""
 
     name: str
-    arguments: Payload
+    arguments: Fields
     time: int
     cwd: str = ""  # where it differs from the transcript's
     outcome: Outcome = "unknown"

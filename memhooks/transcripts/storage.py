@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memhooks.runtimes.payload import Payload, objects_at, text_at
-from memhooks.transcripts.reader import Transcript
+from memhooks.runtimes.payload import objects_at, text_at
+from memhooks.transcripts.reader import Fields, Transcript
 
 READ_ERRORS = (OSError, sqlite3.Error)
 
@@ -34,7 +34,7 @@ def placed(
             problems.append(f"{path}: {error.strerror}; passed over")
 
 
-def rows(transcript: Transcript) -> Iterator[Payload]:
+def rows(transcript: Transcript) -> Iterator[Fields]:
     """One line at a time. A last line that the agent is still writing is no damage."""
     transcript.damaged_rows = 0
     with open(transcript.path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
@@ -52,7 +52,7 @@ def query(database: Path, statement: str, *values: object) -> Iterator[sqlite3.R
         yield from connection.execute(statement, values)
 
 
-def json_object(text: Any) -> Payload:
+def json_object(text: Any) -> Fields:
     """Empty if the text is not one."""
     try:
         value = json.loads(text)
@@ -61,7 +61,7 @@ def json_object(text: Any) -> Payload:
     return value if isinstance(value, dict) else {}
 
 
-def time_of(row: Payload) -> int:
+def time_of(row: Fields) -> int:
     """The row's `timestamp` in seconds since 1970; 0 if it has none."""
     try:
         return int(datetime.fromisoformat(text_at(row, "timestamp")).timestamp())
@@ -69,7 +69,7 @@ def time_of(row: Payload) -> int:
         return 0
 
 
-def prose(message: Payload, key: str = "content") -> str:
+def prose(message: Fields, key: str = "content") -> str:
     """A message's text, which is a string or a list of blocks."""
     texts = (text_at(block, "text") for block in objects_at(message, key) if not block.get("thought"))
     return text_at(message, key) or "\n".join(filter(None, texts))

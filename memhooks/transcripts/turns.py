@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
+from memhooks.core.authorship import typed_by_person
 from memhooks.core.quoting import CUT
 from memhooks.core.scanner import scrub_for_storage
 from memhooks.local.conversations.kept import AGENT, APPLIED, INTERRUPTED, PARENT, REFUSED, USER, Edit, Run, Turn
@@ -15,22 +16,6 @@ from memhooks.transcripts.reader import HOST, Call, Interruption, Speech, Step, 
 _LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LINE = 32_000, 500, 300
 _MOST_LINES, _FAILURE_LINES = 3000, 6
 _FATES = {"done": APPLIED, "unknown": APPLIED, "refused": REFUSED, "interrupted": INTERRUPTED}
-_HOST_TAGS = (
-    "system[-_](?:reminder|notification)|task-notification|cross-session-message|teammate-message|ide_[a-z_]+"
-    "|(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)|bash-(?:input|stdout|stderr)"
-    "|user-prompt-submit-hook|hook_(?:context|prompt)|(?:session|environment)_context|state_snapshot"
-    "|user_(?:instructions|shell_command)|turn_aborted|subagent_notification"
-)
-# At the start of a line, or closed: a user can also speak of such a tag.
-_HOST_BLOCK = re.compile(rf"(?sm)<({_HOST_TAGS})(?: [^<>]*)?>.*?</\1>|^<(?:{_HOST_TAGS})(?: [^<>]*)?>.*")
-_HOST_OPENINGS = (
-    "[SYSTEM NOTIFICATION",
-    "Stop hook feedback:",
-    "Operation stopped by hook:",
-    "This session is being continued from a previous conversation",
-    "Caveat: The messages below were generated",
-    "System: Please continue.",
-)
 _PACK = re.compile(rf"(?s){re.escape(HEADER)}(?:.*\n>[^\n]*|.*)")  # to the last line that it quotes
 _TELLING = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|denied|not found|no such|undefined|:\d+:")
 _SECRET_FILE = re.compile(r"(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|[^/]*\.(?:pem|key))$")
@@ -65,8 +50,8 @@ class _Draft:
 
     def hear(self, speech: Speech) -> None:
         speaker = PARENT if speech.speaker == USER and self._transcript.parent else speech.speaker
-        text = speech.text if speaker == AGENT else _HOST_BLOCK.sub("", speech.text).strip()
-        if speaker == HOST or not text or text.startswith(_HOST_OPENINGS) or not (text := storable(text)):
+        text = speech.text if speaker == AGENT else typed_by_person(speech.text)
+        if speaker == HOST or not text or not (text := storable(text)):
             return
         last = self.turns[-1] if self.turns else None
         if last and (last.speaker, last.text) == (speaker, text) and not (last.read or last.edits or last.runs):

@@ -10,7 +10,7 @@ import os
 
 from memhooks.core import fastjson, state
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import write_atomic
+from memhooks.core.files import make_folders, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.local.records.folders import personal_folders
 
@@ -140,8 +140,7 @@ def is_forgotten(repo: Repo, runtime: str, id: str) -> bool:
 
 def lock(repo: Repo, wait: float = 30) -> Lock:
     """Held while a file changes. It is in the folder, which all clones share."""
-    folder = folders(repo)[0]
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    make_folders(folder := folders(repo)[0], private=True)
     return Lock(os.path.join(folder, ".lock"), wait)
 
 
@@ -149,6 +148,12 @@ def file_name(runtime: str, id: str) -> str:
     """A transcript can claim any id, so one that is unfit for a file's name is replaced."""
     is_fit = len(id) < 120 and id.isascii() and all(c.isalnum() or c in "-_." for c in id)
     return f"{runtime}-{id if is_fit else state.digest(id)}{_ENDING}"
+
+
+def path_of(repo: Repo, runtime: str, id: str) -> str:
+    """Where the conversation is, which can be under an earlier name of the project, or else where it would go."""
+    paths = [os.path.join(folder, file_name(runtime, id)) for folder in folders(repo)]
+    return next(filter(os.path.exists, paths), paths[0])
 
 
 def load(path: str, *, with_turns: bool = True) -> Conversation:
@@ -172,9 +177,7 @@ def save(repo: Repo, conversation: Conversation) -> str:
 
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=filled).encode
     lines = map(encode, ({"version": VERSION, **filled(conversation)}, *conversation.turns))
-    folder = folders(repo)[0]
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    path = os.path.join(folder, file_name(conversation.runtime, conversation.id))
+    path = path_of(repo, conversation.runtime, conversation.id)
     # "replace" is for a lone surrogate, which JSON can hold and UTF-8 cannot.
     write_atomic(path, "".join(f"{line}\n" for line in lines).encode(errors="replace"), mode=0o600)
     return path
