@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any, Literal, Protocol, TypeAlias
 
-    Kind: TypeAlias = Literal["cue", "task", "page", "recent", "search"]
+    Kind: TypeAlias = Literal["cue", "task", "page", "recent", "search", "failure"]
 else:
     Protocol = object
 
@@ -29,13 +29,16 @@ class Request:
     | page | one `knowledge_pages` name | that page, or nothing |
     | recent | empty | the newest memories after `since` |
     | search | what the user typed | everything that matches, in `paths` and the dates if given |
+    | failure | a failed command's output | what fixed it before; only the built-in backend is asked |
     """
 
     __slots__ = (
         "anchors",
         "bank",
+        "conversation",
         "entities",
         "exclude",
+        "forgotten",
         "kind",
         "limit",
         "options",
@@ -71,6 +74,8 @@ class Request:
         synthesis: bool = False,
         unasked: bool = False,
         timeout: float = 10.0,
+        conversation: str = "",
+        forgotten: float = 0,
     ) -> None:
         self.query = query
         self.kind = kind
@@ -89,6 +94,8 @@ class Request:
         self.synthesis = synthesis  # the backend may call its model
         self.unasked = unasked  # a hook is asking, not a person: prefer silence to a weak match
         self.timeout = timeout  # seconds left for everything that this request needs
+        self.conversation = conversation  # the id of the one that asks; only the built-in backend is told
+        self.forgotten = forgotten  # the time up to which the agent no longer has that conversation's turns
 
     def replace(self, **changes: Any) -> Request:
         """A copy with some fields changed."""

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     from memhooks_adapters.base import Memory, Request
 
+CONVERSATION = "conversation"  # the `type` of what was said in one
+
 
 class Question:
     """A request that every backend is asked. `depth` is how many of each answer's candidates may be kept.
@@ -82,3 +84,8 @@ def banks_key(bank: str | None, options: Mapping[str, Any]) -> str:
 def is_commit(memory: Memory) -> bool:
     """Its `type` would not tell: a record may claim any."""
     return memory.backend == LOCAL and memory.source == f"commit {memory.id[:8]}"
+
+
+def is_excerpt(memory: Memory) -> bool:
+    """Whether it is some turns of a kept conversation."""
+    return memory.backend == LOCAL and memory.type == CONVERSATION and "#" in memory.id

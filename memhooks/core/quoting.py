@@ -49,6 +49,17 @@ def without_sign_offs(text: str) -> str:
     return "\n".join(lines)
 
 
+def without_conversations(pack: str) -> str:
+    """A pack without what it quotes of conversations, for state that forgetting one does not reach."""
+    lines, is_personal = [], False
+    for line in pack.split("\n"):
+        if not line.startswith(">"):
+            is_personal = line.partition(". ")[2].startswith("conversation ")
+        if not (is_personal and line.startswith(">")):
+            lines.append(line)
+    return "\n".join(lines)
+
+
 def share_out(sizes: Sequence[int], room: int) -> int:
     """The largest cap on each size under which they all fit the room, so that short texts stay whole."""
     for position, smallest in enumerate(sorted(sizes)):

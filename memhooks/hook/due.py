@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
+
 from memhooks.core import prompts
 from memhooks.core.config import LOCAL
-from memhooks.core.questions import Answer, Candidate, Question
+from memhooks.core.questions import Answer, Candidate, Question, is_excerpt
 from memhooks.core.quoting import BYTES_PER_TOKEN, size
 from memhooks.hook.ledger import START_IS_DUE
 from memhooks.recall import briefing
@@ -62,6 +64,11 @@ class Due:
         scene, is_open = self._scene, self._ledger.is_open
         if self._cap - self._ledger.spent < _SMALLEST_REPLY:
             return
+        for request in (question.request for question in questions):
+            request.conversation = self._event.conversation
+            request.forgotten = (
+                time.time() if self._event.agent else self._ledger.compacted
+            )  # a subagent saw none of it
         calls = ((backend, question) for question in questions for backend in scene.settings.backends)
         self.calls = {key: call for call in calls if is_open(key := self._key_of(*call))}
         if self.occasion != "start":
@@ -113,7 +120,9 @@ class Due:
         listed = [f"listed {answer.question.key}" for answer in unlisted if answer.question.cue_source]
         self._told = [*self._statements, *listed, *self._warnings, *failures, _PREAMBLE_KEY]
         notes = [*self._warnings, *(f"{key}: {cause}" for key, cause in failures.items())]
-        room = _BYTES_AFTER_TOOL + size("".join(opening)) if self._event.moment == "tool" else render.MAX_BYTES
+        room = render.MAX_BYTES
+        if self._event.moment == "tool":
+            room = min(_BYTES_AFTER_TOOL + size("".join(opening)) + render.room_for_excerpts(selection.chosen), room)
         header = f"{render.HEADER}\n{render.PREAMBLE}" if is_open(_PREAMBLE_KEY) else render.HEADER
         return [header, *opening], notes, min(room, self.bytes_left())
 
@@ -134,7 +143,7 @@ class Due:
         if self._event.moment == "tool" and not any(answer.delay for answer in answers):
             for path, spans in self.paths.items():
                 ledger.note_lines(f"{path} {self._scene.task}", spans)
-        unshown = [*selection.chosen[count:], *selection.left_over]
+        unshown = [one for one in (*selection.chosen[count:], *selection.left_over) if not is_excerpt(one.memory)]
         ledger.waiting[:] = [candidate.memory.fields() for candidate in unshown if candidate.leads][:_MAX_WAITING]
         ledger.settle([*done, *map(_key_as_shown, selection.chosen[:count]), *(self._told if text else ())], text)
 
@@ -160,4 +169,6 @@ def _key_as_shown(candidate: Candidate) -> str:
     """A memory of which only the start was shown may come once more, whole, when it is relevant."""
     from memhooks.recall.render import is_whole_in_brief
 
+    if is_excerpt(candidate.memory):  # its text grows while its conversation goes on
+        return f"excerpt {candidate.memory.id} {candidate.is_brief}"
     return f"brief {candidate.key}" if candidate.is_brief and not is_whole_in_brief(candidate.memory) else candidate.key

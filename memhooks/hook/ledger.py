@@ -8,6 +8,7 @@ import time
 from memhooks.core import prompts, state
 from memhooks.core.event import Target
 from memhooks.core.locks import Lock
+from memhooks.core.quoting import without_conversations
 from memhooks.core.words import unique
 
 TYPE_CHECKING = False
@@ -81,6 +82,11 @@ class Ledger:
         """Bytes injected since the conversation began or was compacted."""
         return sum(size for _, size, _ in self._data["deliveries"])
 
+    @property
+    def compacted(self) -> float:
+        """When that last happened; 0 if never."""
+        return float(self._data.get("compacted", 0))
+
     def is_open(self, key: str) -> bool:
         return bool(self._data["keys"].get(state.digest(key), 0) < time.time())
 
@@ -95,7 +101,7 @@ class Ledger:
         """Close keys for good; `text` is what was delivered for them."""
         self._mark(keys, _SETTLED)
         if text:
-            proof = max(text.split("\n")[1:], key=len, default=text)[:120]
+            proof = max(without_conversations(text).split("\n")[1:], key=len, default=text)[:120]
             self._data["deliveries"].append((proof, len(text.encode()), [state.digest(key) for key in keys]))
 
     def _forget_what_is_not_in(self, context: str) -> None:
@@ -120,7 +126,7 @@ class Ledger:
     def note(self, scene: Scene, event: Event) -> None:
         """Keep up with what the agent is doing."""
         if event.moment == "after_compaction":  # nothing that was given is there any more, but the work goes on
-            self._data.update(_fresh())
+            self._data.update(_fresh(), compacted=time.time())
             self.waiting = self._data["waiting"]
         if event.context is not None:
             self._forget_what_is_not_in(event.context)

@@ -30,11 +30,14 @@ class Posting:
 
 
 class WordIndex:
-    """One FTS5 table named `words`. With `most`, a term's rows are cut to the newest so many after row `oldest`."""
+    """One FTS5 table. With `most`, a term's rows are cut to the newest so many after row `oldest`."""
 
-    def __init__(self, db: Connection, size: int, newest: int, *, oldest: int = 0, most: int = -1) -> None:
+    def __init__(
+        self, db: Connection, size: int, newest: int, *, oldest: int = 0, most: int = -1, table: str = "words"
+    ) -> None:
         self.size = size
         self._db = db
+        self._table = table
         self._newest = newest
         self._oldest = oldest
         self._most = most
@@ -57,7 +60,7 @@ class WordIndex:
 
     def _rows(self, expression: str, oldest: int) -> list[int]:
         """Terms hold only letters and digits, so quoting keeps them from being FTS syntax."""
-        inner = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?"
+        inner = f"SELECT rowid FROM {self._table}(?) WHERE rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?"
         try:
             query = self._db.execute(
                 f"SELECT group_concat(rowid) FROM ({inner})", (expression, oldest, self._newest, self._most)

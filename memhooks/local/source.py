@@ -25,6 +25,7 @@ else:
 
 # In the order of what their memories are worth, which settles ties and decides whose id a name is.
 SOURCES = {
+    "conversations": "memhooks.local.conversations.source:ConversationSource",
     "records": "memhooks.local.records.source:RecordSource",
     "commits": "memhooks.local.commits.source:CommitSource",
 }

@@ -13,6 +13,18 @@ Evidence is a dict of numbers, in which a missing name counts as 0. Any source m
 
 A commit also reports `commit`, every signal in `local/commits/signals.py`, their weighted sum as `odds`, `busy file`,
 and for a cue its `fit`. A server's memory reports `server` and what `remote/incoming.py` measures.
+
+An excerpt of a conversation reports `conversation`, and these:
+
+| name | says |
+|---|---|
+| decides, correction | the chance that the user settled something in it; that they corrected the agent |
+| in play, rivals | how surely it is about a target; how many excerpts surely are |
+| wrote, lines written | the share of the target lines that it wrote, and their number |
+| words of the code | the mass of the words in it that name the target or what it defines |
+| forgotten | it is from this very conversation, before a compaction |
+| same failure, passed | the share of its failed command's output that is seen again; that command later passed |
+| recap | it is three lines on a recent conversation, which `capture` asks for |
 """
 
 from __future__ import annotations
@@ -43,14 +55,24 @@ _TIES = {
     "names the lines": _RARE_NAME,
     "entity": 1,
 }
+# An excerpt is long, so a hook takes only so many that are not corrections.
+_HOOK_EXCERPTS = 2
+_DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
+_FEW_RIVALS = 3
 
 
 def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Candidate]:
     """Those of one answer's candidates that are worth reading, in their order."""
     best_commit: Evidence = {}
+    excerpts = 0
     for candidate in candidates:
         evidence = candidate.evidence
-        if _passes(evidence, request) and not (best_commit and _trails(evidence, best_commit, request)):
+        if "conversation" in evidence and request.kind != "search":
+            is_spare = request.unasked and excerpts >= _HOOK_EXCERPTS and request.kind != "recent"
+            if _was_said(evidence, request) and (not is_spare or evidence.get("correction")):
+                excerpts += 1
+                yield candidate
+        elif _passes(evidence, request) and not (best_commit and _trails(evidence, best_commit, request)):
             best_commit = best_commit or (evidence if "commit" in evidence else {})
             yield candidate
 
@@ -70,6 +92,47 @@ def _passes(evidence: Evidence, request: Request) -> bool:
     if has("placed") or has("names the lines", 0) >= _RARE_NAME or (has("anchor") and not request.query):
         return True
     return _bears_on(evidence) if request.unasked else _answers(evidence) or _is_likely(evidence, request)
+
+
+def _was_said(evidence: Evidence, request: Request) -> bool:
+    """For an excerpt of a conversation."""
+    decides, in_play, rivals, mass, matched, of_code = (
+        evidence.get(name, 0)
+        for name in ("decides", "in play", "rivals", "words", "words matched", "words of the code")
+    )
+    has = evidence.get
+    if request.kind == "failure":
+        return has("same failure", 0) >= (0.6 if has("passed") else 0.9)
+    if request.kind == "recent":
+        return bool(has("recap")) or (decides >= _DECIDES_FIRMLY and not has("says nothing"))
+    if has("wrote") and not request.unasked:
+        return True
+    if request.kind == "cue":
+        return _answers(evidence)
+    is_on_subject = matched >= 2 and mass >= 1.2 and has("share of question", 0) >= 0.2
+    if decides < _DECIDES:
+        return decides >= 0.4 and in_play >= 0.5 and is_on_subject
+    if has("forgotten") or has("wrote"):
+        return True
+    # Somebody who asks about certain lines of a much-discussed file is not after all that was said about it.
+    if has("correction") and in_play >= 0.7 and (request.unasked or not any(request.paths.values())):
+        return True
+    if in_play >= 0.4 and (rivals <= _FEW_RIVALS or is_on_subject):
+        return in_play >= 0.55 or mass > 0 or of_code > 0 or not rivals
+    return _was_said_of(evidence, request)
+
+
+def _was_said_of(evidence: Evidence, request: Request) -> bool:
+    """Where only words tie an excerpt to the task."""
+    mass, matched, in_title, of_code = (
+        evidence.get(name, 0) for name in ("words", "words matched", "words in title", "words of the code")
+    )
+    share = evidence.get("share of prompt", 0)
+    if of_code >= 1.5 and mass >= 0.7 and share >= 0.15:
+        return True
+    if in_title >= 0.85 and share >= 0.5:
+        return True
+    return _answers(evidence) if not request.unasked else matched >= 2 and in_title >= 1.5 and share >= 0.4
 
 
 def _trails(evidence: Evidence, best: Evidence, request: Request) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memhooks.core.config import LOCAL
-from memhooks.core.questions import is_commit
+from memhooks.core.questions import is_commit, is_excerpt
 from memhooks.core.quoting import CUT, cut, inline, quote, share_out, size, without_sign_offs
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ MAX_MEMORIES = 10
 MAX_BYTES = 8000
 
 _LONGEST_MEMORY = 2400
+_LONGEST_EXCERPT = 3800
 _SHORTEST_MEMORY = 120
 _BRIEF_MEMORY = 280
 
@@ -37,16 +38,34 @@ def citation(number: int, memory: Memory) -> str:
 
 
 def _entries(chosen: Sequence[Candidate], room: int, heading: Callable[[int, Memory], str]) -> list[str]:
-    """A heading and a quote for each of the first chosen, as many as the room holds. Long ones are cut evenly."""
+    """A heading and a quote for each of the first chosen, as many as the room holds. Long ones are cut evenly.
+
+    An excerpt was cut with care already, so others make way for it. Only the first two are cut again.
+    """
     headings = [heading(number, one.memory) for number, one in enumerate(chosen, 1)]
-    quotes = [cut(_quoted(one.memory), _BRIEF_MEMORY if one.is_brief else _LONGEST_MEMORY) for one in chosen]
+    quotes = [cut(_quoted(one.memory), _longest(one)) for one in chosen]
     while quotes:
-        sizes = [size(text) for text in quotes]
-        cap = share_out(sizes, room - sum(size(line) + 3 for line in headings))
-        if cap >= min(_SHORTEST_MEMORY, max(sizes)):
-            return [f"{line}\n{cut(text, cap)}" for line, text in zip(headings, quotes, strict=True)]
+        sizes, left = [size(text) for text in quotes], room - sum(size(line) + 3 for line in headings)
+        whole = [at for at in range(len(quotes)) if _longest(chosen[at]) == _LONGEST_EXCERPT and len(quotes) > 2]
+        others = [length for at, length in enumerate(sizes) if at not in whole]
+        left -= sum(sizes[at] for at in whole)
+        cap = share_out(others, left)
+        if left >= 0 and cap >= min(_SHORTEST_MEMORY, max(others, default=0)):
+            return [f"{headings[at]}\n{text if at in whole else cut(text, cap)}" for at, text in enumerate(quotes)]
         del headings[-1], quotes[-1]
     return []
+
+
+def _longest(candidate: Candidate) -> int:
+    if candidate.is_brief:
+        return _BRIEF_MEMORY
+    return _LONGEST_EXCERPT if is_excerpt(candidate.memory) else _LONGEST_MEMORY
+
+
+def room_for_excerpts(chosen: Sequence[Candidate]) -> int:
+    """What they take with their citations, which a small reply is given on top of its own room."""
+    excerpts = [one.memory for one in chosen if _longest(one) == _LONGEST_EXCERPT]
+    return sum(size(_quoted(memory)) + size(citation(1, memory)) for memory in excerpts)
 
 
 def is_whole_in_brief(memory: Memory) -> bool:

@@ -43,6 +43,8 @@ def request_for(connection: Connection, question: Question, bank: str | None) ->
         prompt=scrub(request.prompt)[:_MAX_TEXT],
         paths={scrub(path): spans for path, spans in request.paths.items()},
         anchors=_names(request.anchors),
+        conversation="",
+        forgotten=0,
         entities=_names(request.entities),
         tags=_names(request.tags),
         exclude=_names(entry for entry in request.exclude if entry not in question.withheld),

@@ -1,0 +1,198 @@
+"""Dividing a conversation into excerpts, so that the pieces of one decision stay together however far apart they lie.
+
+Every exchange belongs to one excerpt. One that decides nothing is an excerpt of its own, which only a search finds.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from math import log, prod, sqrt
+
+from memhooks.core import prompts, words
+from memhooks.core.quoting import share_out, size
+from memhooks.local.conversations import kept, quotes
+from memhooks.local.conversations.exchanges import Exchange, exchanges_of
+from memhooks.local.conversations.kept import Conversation, Edit
+from memhooks.local.conversations.stances import Stance, stance_of
+
+# With its citation and quoting an excerpt stays within 1,000 tokens, and two fit one reply.
+MAX_BYTES = 3500
+_USER_BYTES, _PROPOSAL_BYTES, _REJECTED_BYTES, _REPLY_BYTES, _LEAST_REPLY_BYTES = 1200, 800, 300, 450, 90
+_ROUTINE_BYTES = 500
+_GIST_BYTES = 260
+_LABEL_BYTES = 24
+_SEED, _PIECE = 0.4, 0.25  # how strong a stance must be to start an excerpt, and to join one
+_RELATED = 0.12
+_FILES_IN_FOCUS = 3
+_MOST_COMPARED = 1500
+_FILE_NAME = re.compile(r"(?<![\w/.-])[\w./-]*\w(?:\.[A-Za-z]\w{0,5}(?![\w(])|/(?!\w))")
+_CODE_NAME = re.compile(r"`(\w{4,})(?:\(\))?`|\b(\w{4,})\(")
+
+
+@dataclass
+class Excerpt:
+    number: int  # the place of its first turn
+    time: int
+    text: str
+    gist: str  # the user's words that weigh most
+    exchanges: list[Exchange]
+    decides: float = 0.0
+    corrects: bool = False
+    revises: bool = False
+    subject: str = ""  # what the user said or agreed to
+    paths: dict[str, float] = field(default_factory=dict)  # the files in play, and how surely it is about each
+    names: dict[str, float] = field(default_factory=dict)  # likewise the files, folders and identifiers that it names
+    rejected: list[tuple[Edit, str]] = field(default_factory=list)  # each with the words that rejected it
+
+
+class _Piece:
+    """An exchange, with what it takes from the one before it."""
+
+    def __init__(self, place: int, exchange: Exchange, before: Exchange | None) -> None:
+        self.place, self.exchange, self.before = place, exchange, before
+        self.stance: Stance = stance_of(exchange, before)
+        self.lead = before.last_words if before and self.stance.replies else ""
+        self.rejected = (before.refused or exchange.undoes(before)) if before and self.stance.corrects else []
+        talk = (self.lead, exchange.said, exchange.first_words, exchange.last_words)
+        self.terms = {term[:6] for text in talk for term in words.terms(text[:_MOST_COMPARED])}
+        self.edited = {edit.path for edit in (*exchange.edits, *self.rejected)}
+        self.lead_bytes = min(size(self.lead), _REJECTED_BYTES if self.stance.corrects else _PROPOSAL_BYTES)
+        notes = sum(size(quotes.rejected(edit)) for edit in self.rejected[:2])
+        self.least_bytes = min(size(exchange.said), _USER_BYTES) + self.lead_bytes + notes + 2 * _LABEL_BYTES
+
+
+def excerpts_of(conversation: Conversation) -> Iterator[Excerpt]:
+    exchanges = exchanges_of(conversation)
+    pieces = [_Piece(place, one, exchanges[place - 1] if place else None) for place, one in enumerate(exchanges)]
+    counts = Counter(term for piece in pieces for term in piece.terms)
+    rarity = {term: log(1 + len(pieces) / count) for term, count in counts.items()}
+    free = dict(enumerate(pieces))
+    for seed in sorted(pieces, key=lambda piece: -piece.stance.strength):
+        if seed.place in free and seed.stance.strength >= _SEED:
+            group = _gathered(seed, [*free.values()], rarity)
+            for piece in group:
+                del free[piece.place]
+            yield _deciding(conversation, group, exchanges)
+    for piece in free.values():
+        yield _routine(conversation, piece)
+
+
+def _gathered(seed: _Piece, free: list[_Piece], rarity: dict[str, float]) -> list[_Piece]:
+    """The seed and what may be part of its decision, the likeliest first while there is room. In doubt, it stays."""
+    group, room = [seed], MAX_BYTES - _REPLY_BYTES - seed.least_bytes
+    closeness = {piece: _closeness(piece, seed, rarity) for piece in free if piece is not seed}
+
+    def belongs(piece: _Piece) -> bool:
+        is_related = closeness[piece] >= _RELATED
+        if piece.stance.strength < _PIECE:
+            return closeness[piece] >= 2 * _RELATED and prompts.has_subject(piece.exchange.said)
+        is_elsewhere = piece.edited and seed.edited and piece.edited.isdisjoint(seed.edited)
+        return is_related or not (is_elsewhere and piece.stance.corrects)
+
+    while fitting := [piece for piece in closeness if piece.least_bytes <= room and belongs(piece)]:
+        nearest = max(fitting, key=lambda piece: closeness[piece] + piece.stance.strength / 3)
+        group.append(nearest)
+        room -= nearest.least_bytes
+        if closeness.pop(nearest) >= _RELATED and nearest.stance.strength >= _PIECE:
+            closeness = {piece: max(was, 0.8 * _closeness(piece, nearest, rarity)) for piece, was in closeness.items()}
+    return sorted(group, key=lambda piece: piece.place)
+
+
+def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
+    own, others, shared = (
+        sum(map(rarity.__getitem__, terms)) for terms in (one.terms, other.terms, one.terms & other.terms)
+    )
+    in_words = shared / sqrt(own * others) if shared else 0
+    return in_words + 0.08 * bool(one.edited & other.edited) + 0.05 * (abs(one.place - other.place) == 1)
+
+
+def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[Exchange]) -> Excerpt:
+    ranked = sorted(group, key=lambda piece: -piece.stance.strength)
+    subject = "\n".join(
+        text[:_MOST_COMPARED]
+        for piece in group
+        if piece.stance.strength >= _PIECE
+        for text in (piece.exchange.said, piece.lead[-piece.lead_bytes :])
+    )
+    text = _text_of(conversation, group, set(words.terms(subject)))
+    first = group[0].exchange
+    return Excerpt(
+        first.number,
+        ranked[0].exchange.time,
+        text,
+        quotes.abridged(ranked[0].exchange.said, _GIST_BYTES),
+        [piece.exchange for piece in group],
+        # Further pieces add less and less, or every long conversation would decide.
+        decides=1 - prod(1 - piece.stance.strength / 2**rank for rank, piece in enumerate(ranked)),
+        corrects=any(piece.stance.corrects for piece in group),
+        revises=any(piece.stance.revises and piece.stance.strength >= _PIECE for piece in group),
+        subject=subject,
+        paths=_in_play(group, exchanges),
+        names=_named(text) | dict.fromkeys(_named(subject), 1.0),
+        rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.rejected],
+    )
+
+
+def _text_of(conversation: Conversation, group: list[_Piece], topic: set[str]) -> str:
+    """The user's words and what they answer come first. The agent's replies share the room that is left."""
+    texts: dict[int, str] = {}
+    notes: dict[int, str] = {}
+    for piece in group:
+        texts[piece.exchange.number] = quotes.abridged(piece.exchange.said, _USER_BYTES, topic)
+        if piece.before and piece.lead:
+            texts[max(piece.before.spoken)] = quotes.abridged(piece.lead, piece.lead_bytes, topic, keeps_end=True)
+        if piece.before and piece.rejected:
+            notes[max(piece.before.replies)] = "\n".join(map(quotes.rejected, piece.rejected[:2]))
+    replies: dict[int, str] = {}
+    for piece in group:
+        if spoken := piece.exchange.spoken:
+            replies |= {number: spoken[number] for number in (min(spoken), max(spoken)) if number not in texts}
+    room = MAX_BYTES - size(quotes.dialogue(conversation, texts, notes))
+    by_worth = sorted(replies, key=lambda number: -len(topic.intersection(words.terms(replies[number][:_REPLY_BYTES]))))
+    by_worth = by_worth[: max(room, 0) // (2 * _LEAST_REPLY_BYTES + _LABEL_BYTES)]
+    sizes = [min(size(replies[number]), _REPLY_BYTES) for number in by_worth]
+    cap = share_out(sizes, room - _LABEL_BYTES * len(sizes))
+    texts |= {number: quotes.abridged(replies[number], cap, topic) for number in by_worth}
+    return quotes.dialogue(conversation, texts, notes)
+
+
+def _routine(conversation: Conversation, piece: _Piece) -> Excerpt:
+    exchange = piece.exchange
+    texts = {exchange.number: quotes.abridged(exchange.said, _ROUTINE_BYTES)}
+    if exchange.spoken:
+        texts[max(exchange.spoken)] = quotes.abridged(exchange.last_words, _ROUTINE_BYTES)
+    notes = {max(exchange.replies): quotes.edited(exchange.edits)} if exchange.edits else {}
+    text = quotes.dialogue(conversation, texts, notes)
+    gist = quotes.abridged(exchange.said or exchange.last_words, _GIST_BYTES)
+    paths = _spread((edit.path for edit in exchange.edits), 1)
+    return Excerpt(exchange.number, exchange.time, text, gist, [exchange], piece.stance.strength, paths=paths)
+
+
+def _in_play(group: list[_Piece], exchanges: list[Exchange]) -> dict[str, float]:
+    """Surest are the files of an edit that was rejected, then those edited in answer, then those at hand."""
+    ties = [_spread((edit.path for exchange in exchanges for edit in exchange.edits), 0.6)]
+    ties.append(_spread((path for exchange in exchanges for path in exchange.read), 0.5))
+    for piece in group:
+        weight = 1 if piece.stance.strength >= _SEED else 0.7
+        earlier = (one for one in reversed(exchanges[: piece.place]) if one.edits or one.read)
+        if at_hand := next(earlier, None):
+            paths = [edit.path for edit in at_hand.edits] or at_hand.read
+            is_meant = piece.stance.corrects or not piece.edited
+            ties.append(_spread(paths[-_FILES_IN_FOCUS * 2 :], weight * (0.9 if is_meant else 0.6)))
+        ties.append(_spread(piece.exchange.read, weight * (0.5 if piece.edited else 0.8)))
+        ties.append(_spread((edit.path for edit in piece.exchange.edits if edit.fate == kept.APPLIED), weight))
+        ties.append({edit.path: 1 for edit in piece.rejected})
+    return dict(sorted((pair for tie in ties for pair in tie.items()), key=lambda pair: pair[1]))
+
+
+def _spread(paths: Iterable[str], weight: float) -> dict[str, float]:
+    """What is said over many files is less about each."""
+    distinct = set(paths)
+    return dict.fromkeys(distinct, weight * min(sqrt(_FILES_IN_FOCUS / max(len(distinct), 1)), 1))
+
+
+def _named(text: str) -> dict[str, float]:
+    files = [name.removeprefix("./").strip("/") for name in _FILE_NAME.findall(text)]
+    code = [(ticked or called).replace("_", "").casefold() for ticked, called in _CODE_NAME.findall(text)]
+    return _spread(files, 0.8) | _spread([*code, *prompts.identifiers(text)], 0.8)

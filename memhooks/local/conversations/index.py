@@ -1,0 +1,62 @@
+"""The index of kept conversations. Its text is personal, so it lies in the user's cache and not in the repository."""
+
+from __future__ import annotations
+
+import os
+
+from memhooks.core import state
+from memhooks.local import database
+from memhooks.local.records.folders import personal_folders
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memhooks.core.repo import Repo
+    from memhooks.local.records.folders import Stamps
+
+VERSION = 1
+# An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
+ROUTINE = 0.4
+# `bonds` ties an excerpt to a `path` in play or a `name` that it holds. `lines` and `failures` hold marks.
+# In `words`, the title is what the user said or agreed to. `talk` is for searches, and has all that was said.
+SCHEMA = f"""
+CREATE TABLE conversations(
+    id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, name TEXT, alias TEXT, parent TEXT, runtime TEXT,
+    ended INTEGER, recap TEXT
+);
+CREATE TABLE excerpts(
+    id INTEGER PRIMARY KEY, conversation INTEGER, number TEXT, time INTEGER, decides REAL, corrects INTEGER,
+    revises INTEGER, length INTEGER
+);
+CREATE INDEX excerpts_by_conversation ON excerpts(conversation);
+CREATE INDEX excerpts_by_time ON excerpts(time);
+CREATE TABLE texts(excerpt INTEGER PRIMARY KEY, gist TEXT, paths TEXT, written BLOB, terms TEXT, text TEXT);
+CREATE TABLE bonds(
+    kind TEXT, name TEXT, excerpt INTEGER, weight REAL, PRIMARY KEY (kind, name, excerpt)
+) WITHOUT ROWID;
+CREATE TABLE lines(mark INTEGER, excerpt INTEGER, path TEXT, PRIMARY KEY (mark, excerpt, path)) WITHOUT ROWID;
+CREATE TABLE failures(
+    mark INTEGER, excerpt INTEGER, share REAL, passed INTEGER, PRIMARY KEY (mark, excerpt)
+) WITHOUT ROWID;
+CREATE TABLE rejections(path TEXT, excerpt INTEGER, lines TEXT, words TEXT);
+CREATE INDEX rejections_by_path ON rejections(path);
+CREATE TABLE sequels(excerpt INTEGER, later INTEGER, likeness REAL, PRIMARY KEY (excerpt, later)) WITHOUT ROWID;
+CREATE INDEX sequels_by_later ON sequels(later);
+CREATE VIRTUAL TABLE words USING fts5({database.WORD_COLUMNS});
+CREATE VIRTUAL TABLE talk USING fts5({database.WORD_COLUMNS});
+"""
+
+
+class Place:
+    """Where one project's conversations are kept and indexed. Its work trees and clones share both."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.kept = personal_folders(repo, "conversations")
+        cache = os.path.join(state.user_dir("cache"), "conversations")
+        # The first is in use. The others go by the project's earlier names.
+        self.folders = [os.path.join(cache, state.digest(folder)) for folder in self.kept]
+        self.database, self.watch = (os.path.join(self.folders[0], name) for name in ("index.db", "watch"))
+        self.lock = f"{self.folders[0]}.lock"
+
+    def stamps(self) -> Stamps:
+        """Of the folders of kept conversations that exist."""
+        return {folder: stamp for folder in self.kept if (stamp := state.stamp(folder))}

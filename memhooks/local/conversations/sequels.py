@@ -1,0 +1,61 @@
+"""Which later excerpts return to the subject of an earlier one, and so may amend it."""
+
+from collections import Counter, defaultdict
+from math import log, sqrt
+from sqlite3 import Connection
+
+from memhooks.core import prompts
+
+_STEM = 6
+_MOST_TERMS = 60
+# Rarity is judged as if there were this many more excerpts, or among a few every shared word would look common.
+_PRIOR = 30
+_LEAST_SHARED = 2
+_ALIKE = 0.36
+# By how much less alike two may be where they are about one file, and where the later speaks of a change.
+_SAME_FILE, _REVISES = 0.55, 0.55
+_FIRM = 0.7
+_FEW = 4
+
+
+def terms_of(subject: str) -> str:
+    counts = Counter(term[:_STEM] for term in prompts.subject_terms(subject) if prompts.has_subject(term))
+    return " ".join(term for term, _ in counts.most_common(_MOST_TERMS))
+
+
+def link(db: Connection, newest: int) -> None:
+    """Pair each excerpt after the row `newest` with those of other conversations that are like it."""
+    query = """SELECT id, conversation, time, revises, terms FROM excerpts JOIN texts ON excerpt = id
+        WHERE terms != '' AND decides >= 0.5"""
+    facts = {row: rest for row, *rest in db.execute(query)}
+    holders = defaultdict(list)
+    for row, (*_, terms) in facts.items():
+        for term in terms.split():
+            holders[term].append(row)
+    weights = {term: log((len(facts) + _PRIOR) / len(rows)) ** 2 for term, rows in holders.items()}
+    lengths = {row: sqrt(sum(map(weights.__getitem__, terms.split()))) for row, (*_, terms) in facts.items()}
+    places = _places(db)
+    for row in (row for row in facts if row > newest):
+        shared = defaultdict(list)
+        for term in facts[row][3].split():
+            for other in holders[term]:
+                shared[other].append(weights[term])
+        for other, common in shared.items():
+            if len(common) < _LEAST_SHARED or facts[other][0] == facts[row][0]:
+                continue
+            earlier, later = sorted((row, other), key=lambda one: (facts[one][1], one))
+            needed = _ALIKE * (_SAME_FILE if places[row] & places[other] else 1) * (_REVISES if facts[later][2] else 1)
+            if (likeness := sum(common) / lengths[row] / lengths[other] / needed) >= 1:
+                db.execute("INSERT OR REPLACE INTO sequels VALUES (?, ?, ?)", (earlier, later, likeness))
+
+
+def _places(db: Connection) -> dict[int, set[str]]:
+    """The files and names that each is firmly about. One that many are about links none of them."""
+    about = defaultdict(set)
+    for name, row in db.execute("SELECT name, excerpt FROM bonds WHERE kind != 'edit' AND weight >= ?", (_FIRM,)):
+        about[name.rpartition("/")[2]].add(row)
+    places = defaultdict(set)
+    for name, rows in about.items():
+        for row in rows if len(rows) <= _FEW else ():
+            places[row].add(name)
+    return places

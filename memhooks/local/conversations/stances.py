@@ -1,0 +1,197 @@
+"""How far a user's message decides something, and whether it corrects the agent.
+
+People decide in countless ways, so no sign is needed and none settles it: each adds to the chance. The signs that come
+from the shape of the talk (a refused edit, lines written twice, an answer to a question) hold in any language.
+"""
+
+import re
+from math import prod
+from typing import NamedTuple
+
+from memhooks.core import prompts, words
+from memhooks.local.conversations.exchanges import Exchange
+
+# Longer than people type: a plan, a log or a review that was pasted in. Only its opening is taken for their words.
+_PASTE_CHARS, _OPENING_CHARS = 1800, 300
+_STATEMENT_WORDS, _FOREIGN_STATEMENT_WORDS = 5, 8
+_SHORT_ANSWER_WORDS = 12
+
+
+def _any_of(spaced: str, unspaced: str = "(?!)") -> re.Pattern[str]:
+    """Alternatives between bars, which may run over several lines. Scripts without spaces have no word boundaries."""
+    whole = re.sub(r"\n\s*", "", spaced)
+    return re.compile(rf"\b(?:{whole})(?!\w)|{unspaced}")
+
+
+RULE = _any_of(
+    r"""never|always|must(?:n'?t)?|should(?:n'?t| not| only| stay| remain)|
+    (?:has|have|needs?|got) to (?:be|stay|remain)|
+    (?<!\bi )(?:do not|don'?t)(?! (?:know|think|see|understand|worry|have|get|remember|forget|mind|care|seem))|
+    i (?:do not|don'?t) (?:want|like)|we (?:can'?t|cannot|won'?t|only|are not|aren'?t|use)|we're not|let'?s not|
+    not allowed|forbidden|banned|off.limits|off the table|ruled? out|no.go|non.?starter|from now on|
+    going forward|(?:the|our|a|house|hard) rule|policy|convention|on purpose|deliberate(?:ly)?|
+    intentional(?:ly)?|by design|stick(?:ing)? (?:with|to)|go(?:ing)? with|went with|settled?|decided?|decision|
+    agreed|instead|rather|prefer\w*|avoid|steer clear|stay away|hands off|leave \S+(?: \S+){0,3} (?:alone|as)|
+    keep \S+(?: \S+){0,4} (?:as|in|out|at)|stays?|wins|at most|no more than|under no|scrap|ditch|nie(?:mals)?|
+    immer|muss|müssen|darf|dürfen|statt(?:dessen)?|lieber|auf keinen fall|jamais|toujours|doit|doivent|
+    il (?:ne )?faut|plutôt|au lieu|nunca|siempre|sempre|deben?|devem?|en (?:vez|lugar) de|em vez de|no uses|
+    não use|mai|invece|nooit|altijd|nigdy|zawsze|zamiast|никогда|всегда|нельзя|долж\w+|вместо|ніколи""",
+    "不要|不能|不准|禁止|必须|一律|永远|改用|而不是|决定|"
+    "ないで|必ず|絶対|代わりに|ことにし|べき|절대|반드시|대신|지 ?마",
+)
+REASON = _any_of(
+    r"""because|'?cause|since|otherwise|or else|so that|the reason|that'?s why|due to|given that|last time|bit us|
+    burned|weil|denn|sonst|parce qu\w*|sinon|porque|ya que|pois|perché|omdat|ponieważ|потому|иначе|так как""",
+    "因为|否则|不然|ので|から[、。]|ため|때문",
+)
+CHOICE = _any_of(
+    r"""propos\w+|suggest\w*|recommend\w*|options?|alternative\w*|instead|rather than|trade-?offs?|either|approach|
+    i'?d|i would|we could|one way|two ways|how about|what if|versus|vs|downside|went with|chose"""
+)
+_OUTSIDERS = _any_of(
+    r"""legal|lawyers?|vendors?|suppliers?|partners?|customers?|finance|accounting|ops|sre|compliance|audit\w*|
+    contract|regulat\w+|incident|outage|post-?mortem|(?:the|our|their) (?:\w+ )?team|told (?:me|us)|signed off|
+    insists?|(?:talked|spoke|checked) (?:to|with)|heard back|stand-?up|meeting|licen[cs]e"""
+)
+_FILLER = r"(?:(?:ok(?:ay)?|oh|ah|hm+|u+m+|well|so|and|but|also|now|then|next|great|cool|thanks|please|just|hey)\W+)*"
+_OBJECTION = re.compile(
+    _FILLER + r"(?:(?:no+|nope|nah|nein|non|não|nee|nie|нет|ні)\s*[,.!:;—–-]|no (?:no|not|don'?t|we|i|that|use)\b"
+    r"|(?:not (?!sure|bad|yet|now|urgent|related)\w+|stop|wait"
+    r"|hold on|hang on|don'?t(?! worry| forget)|do not|undo|revert"
+    r"|wrong|never(?! ?mind)|(?:that|this)(?:'s| is) (?:not|wrong|no good)|(?:that|this) (?:won'?t|can'?t)"
+    r"|(?:take|back|rip) (?:that|it|this) (?:back )?out|put (?:that|it) back|scratch that)\b"
+    r"|不对|不行|不要|不是|不，|别|いや|いいえ|違う|だめ|ダメ|아니)"
+)
+_ASSENT = re.compile(
+    _FILLER
+    + r"(?:y(?:es|eah?|ep|up)?|ok(?:ay)?|sure|fine|good|right|agreed?|deal|perfect|exactly|correct|lgtm|sgtm|\+1"
+    r"|sounds \w+|makes sense|works for me|that works|do (?:it|that)|go (?:ahead|for|with)|let'?s (?:do|go)|ship it"
+    r"|(?:the )?(?:first|second|third|latter|former)|option \w|[1-4abc]\W*$|ja|oui|s[ií]|sim|vale"
+    r"|d'accord|да|tak)(?!\w)|👍|好|可以|行|对|はい|それで|네|좋"
+)
+_REQUEST = re.compile(
+    _FILLER + r"(?:(?:can|could|would|will) (?:you|we)|let'?s|i(?:'d| would)? (?:want|need|like) (?:you )?to"
+    r"|add|fix|write|create|implement|update|bump|rename|move|remove|delete|run|re-?run|commit|push|merge|rebase|open"
+    r"|show|list|print|explain|tell|give|look|check|review|read|find|search|investigate|debug|format|lint|tidy|clean"
+    r"|refactor|generate|draft|summari[sz]e|document|test|try|continue|carry|go on|proceed|resume|help|make|change"
+    r"|put|set|sort|install|build|start|finish|extract|split|convert|replace|address|respond|reply|take a look)\b"
+)
+_CHORE = _any_of(
+    r"""commit\w*|push\w*|rebase|merge|pr|pull request|lint\w*|typos?|changelog|anything else|
+    run (?:the |all )?tests|(?:review |pr )comments|branch"""
+)
+_REPORT = _any_of(
+    r"""i (?:see|saw|get|got|ran|tried|did|have|just|noticed|don'?t see)|i'?m (?:seeing|getting)|i'?ve|
+    fail(?:s|ed|ing|ures?)|errors?|still|not working|(?:doesn'?t|didn'?t|does not) \w+|
+    looks? (?:good|great|fine|right)|thanks?|lunch|coffee|brb"""
+)
+_TAKEN_IN = re.compile(
+    r"\W*(?:understood|got it|noted|agreed|makes sense|that makes sense|fair|good to know|will do|(?:right|okay|ok)\W"
+    r"|then |in that case|that (?:rules|settles|changes)|verstanden|compris|entendido|понял|明白|了解|承知|알겠)"
+)
+_CONCEDED = _any_of(
+    "you'?re (?:absolutely )?right|you are right|good (?:point|call)|my mistake|sorry|reverted|reverting"
+)
+_REVISION = _any_of(
+    r"""no longer|any ?more|chang(?:e of|ed (?:my|our|their))|(?:has|have|things) changed|update on|amend\w*|
+    revis\w+|supersed\w+|overrid\w+|revers\w+|we (?:said|agreed|decided|settled|set|picked|chose)|
+    i (?:said|told you)|earlier|last (?:week|month|time)|previous\w*|the other day|after all|from now on|
+    turns out|used to|scratch|scrap|forget|exception|lifted|raised|lowered|now|nicht mehr|ab jetzt|désormais|
+    ya no|ahora|agora|больше не|теперь""",
+    "不再|改成|现在|今後|変更|이제",
+)
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b\d)[.!?]+(?=\s)|[。！？]|$)", re.MULTILINE)
+
+
+class Stance(NamedTuple):
+    strength: float = 0.0  # from 0 to 1
+    corrects: bool = False
+    replies: bool = False  # it cannot be understood without what the agent had just said
+    revises: bool = False  # it speaks of changing something that was settled before
+
+
+def sentences(text: str) -> list[re.Match[str]]:
+    return [*_SENTENCE.finditer(text)]
+
+
+def plain(text: str) -> str:
+    """Prose as the patterns here expect it."""
+    return _FENCED.sub("", text).lower().replace("’", "'").strip()
+
+
+def stance_of(exchange: Exchange, before: Exchange | None) -> Stance:
+    said = plain(exchange.said)
+    is_pasted = len(said) > _PASTE_CHARS
+    said = said[:_OPENING_CHARS].partition("\n\n")[0] if is_pasted else said
+    if not (said and exchange.is_users):
+        return Stance()
+    parts = [found[0] for found in sentences(said)]
+    told = " ".join(part for part in parts if not part.endswith(("?", "？")))
+    statements = [part for part in parts if _is_statement(part)]
+    has_subject = prompts.has_subject(said) and not (len(parts) == 1 and _REQUEST.match(said) and _CHORE.search(said))
+    reply = plain(exchange.first_words[:200])
+
+    objects = bool(before and _OBJECTION.match(said)) and has_subject
+    is_refused = bool(before and before.refused) and has_subject
+    is_redone = bool(before and exchange.undoes(before)) and has_subject
+    is_conceded = bool(before and _CONCEDED.search(reply)) and has_subject
+    has_rule, has_reason = bool(RULE.search(told)), bool(REASON.search(said))
+    answer = _as_answer(said, before.last_words) if before else 0
+    signs = (
+        0.7 * is_refused,
+        (0.55 if told else 0.3) * objects,
+        0.5 * has_rule or 0.25 * bool(RULE.search(said)),
+        0.3 * has_reason,
+        0.3 * bool(statements) + 0.1 * (len(statements) > 1),
+        0.2 * bool(statements and before and _is_foreign(said)),
+        0.3 * bool(_OUTSIDERS.search(told)),
+        0.25 * (exchange.interrupts and has_subject),
+        (0.35 if statements else 0.15) * is_redone,
+        0.3 * bool(has_subject and told and (is_conceded or _TAKEN_IN.match(reply))),
+        answer,
+    )
+    strength = 1 - prod(1 - sign for sign in signs)
+    is_steered = (is_redone or is_conceded or exchange.interrupts) and bool(statements or has_rule or has_reason)
+    corrects = strength >= 0.5 and (is_refused or objects or is_steered)
+    return Stance(strength, corrects, corrects or answer > 0, bool(_REVISION.search(told)))
+
+
+def _is_statement(sentence: str) -> bool:
+    """Something that the user knows or holds, as opposed to asks, orders or reports."""
+    count = len(words.words(sentence))
+    if sentence.endswith(("?", "？", ":")) or count < (
+        _FOREIGN_STATEMENT_WORDS if _is_foreign(sentence) else _STATEMENT_WORDS
+    ):
+        return False
+    is_prose = sum(character.isalpha() or character == " " for character in sentence) > 0.75 * len(sentence)
+    is_routine = _REQUEST.match(sentence) or _REPORT.search(sentence) or _CHORE.search(sentence)
+    return is_prose and not is_routine and prompts.has_subject(sentence)
+
+
+def _is_foreign(text: str) -> bool:
+    """In another language than English, where fewer signs can be read and so each counts for more."""
+    found = words.words(text)
+    return sum(len(word) > 1 and word in words.STOP_WORDS for word in found) < len(found) / 10
+
+
+def _as_answer(said: str, asked: str) -> float:
+    """What it is worth as the user's answer to a proposal or a question, other than one such as "shall I commit?"."""
+    asked = plain(asked)
+    questions = [found[0] for found in sentences(asked[-400:]) if found[0].endswith(("?", "？"))]
+    if said.endswith(("?", "？")) and not _ASSENT.match(said):
+        return 0
+    if questions and _CHORE.search(questions[-1]):
+        return 0
+    is_reasoned = bool(REASON.search(asked) or RULE.search(asked))
+    is_proposal = bool(CHOICE.search(asked)) or bool(questions and (is_reasoned or _is_foreign(asked)))
+    if assent := _ASSENT.match(said):
+        rest = said[assent.end() :].lstrip(" ,.!")
+        moves_on = _CHORE.search(rest) or (not questions and (_REQUEST.match(rest) or _REPORT.search(rest)))
+        if is_proposal and not moves_on:
+            return 0.55
+        return 0.35 * bool(questions) or 0.25 * is_proposal
+    if not questions or _REQUEST.match(said):
+        return 0
+    is_picked = len(words.words(said)) <= _SHORT_ANSWER_WORDS and (is_proposal or " or " in questions[-1])
+    return 0.5 if is_picked and prompts.has_subject(said) else 0.3
