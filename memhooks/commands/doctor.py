@@ -62,4 +62,5 @@ def _hook_lines(hooks: list[dict[str, Any]]) -> Iterator[str]:
         when = time.strftime("%b %d %H:%M:%S", time.localtime(hook["time"]))
         memories = "1 memory" if hook["memories"] == 1 else f"{hook['memories']} memories"
         outcome = hook["error"] or (f"{memories}, {hook['tokens']:,} tokens" if hook["text"] else "silent")
+        outcome += f" ({hook['delay']})" if hook.get("delay") else ""
         yield f"  {when}  {hook['runtime']:<8} {hook['moment']:<17} {hook['milliseconds']:>5} ms  {outcome}"

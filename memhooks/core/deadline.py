@@ -6,9 +6,14 @@ import _thread
 import os
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 DEFAULT_SECONDS = 2.0
 # Starting Python comes before our clock, and writing the reply after the recall.
 _RESERVE_SECONDS = 0.25
+_LAST_ACT_SECONDS = 0.1
 
 
 class Deadline:
@@ -16,6 +21,7 @@ class Deadline:
 
     def __init__(self) -> None:
         self.started = time.monotonic()
+        self.last_act: Callable[[], None] | None = None  # given a moment when time is up
         self._seconds = DEFAULT_SECONDS
         self._running = _thread.allocate_lock()
 
@@ -38,4 +44,7 @@ class Deadline:
     def _watch(self) -> None:
         while not self._running.acquire(timeout=0.1):
             if time.monotonic() > self.started + self._seconds + _RESERVE_SECONDS:
+                if self.last_act:
+                    _thread.start_new_thread(self.last_act, ())  # in a thread of its own, since it may hang too
+                    time.sleep(_LAST_ACT_SECONDS)
                 os._exit(0)

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 _ROTATE_AT_BYTES = 256 * 1024
 
 
-def append(repo: Repo, event: Event, started: float, text: str = "", memories: int = 0, error: str = "") -> None:
+def append(
+    repo: Repo, event: Event, started: float, text: str = "", memories: int = 0, error: str = "", delay: str = ""
+) -> None:
     """Note one hook's outcome; `started` is on the monotonic clock. A log that cannot be written is no fault."""
     entry = {
         "time": int(time.time()),
@@ -29,6 +31,7 @@ def append(repo: Repo, event: Event, started: float, text: str = "", memories: i
         "memories": memories,
         "text": text,
         "error": error,
+        "delay": delay,  # what could not be consulted in time
     }
     path = repo.state("hooks.log")
     try:

@@ -35,17 +35,19 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         return
     # One ledger follows the agent into submodules and neighbouring repositories: that of where it stands.
     home = scenes[-1].repo
+    deadline.last_act = lambda: _log(home, event, deadline, delay="time ran out")
     try:
         ledger = ledger if home is here else Ledger(home, event)
-        text, memories = "", 0
+        text, memories, delay = "", 0, ""
         for scene in scenes:
             if event.moment != "tool":
                 scene.edited_lately = _recent_anchors(scene)
-            text, memories = _answer(scene, event, ledger, deadline.for_recall(), deliver)
+            text, memories, delay = _answer(scene, event, ledger, deadline.for_recall(), deliver)
             if text:
                 break
-        if text or event.moment != "tool":
-            _log(home, event, deadline, text, memories)
+        deadline.last_act = None
+        if text or delay or event.moment != "tool":
+            _log(home, event, deadline, text, memories, delay=delay)
         has_edited = not event.failed and any(target.action in ("edit", "delete") for target in event.targets)
         if has_edited:
             _record_anchors(scenes, event)
@@ -58,8 +60,8 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
 
 def _answer(
     scene: Scene, event: Event, ledger: Ledger, deadline: float, deliver: Callable[[str], None]
-) -> tuple[str, int]:
-    """The pipeline. Returns the text that was delivered, and the number of memories in it."""
+) -> tuple[str, int, str]:
+    """The pipeline. Returns the text that was delivered, the number of memories in it, and what was not ready."""
 
     def planned() -> Due:
         due = Due(scene, event, ledger)
@@ -67,15 +69,15 @@ def _answer(
         return due
 
     if ledger.has_noted(scene, event) and not planned().keys():  # the common case: no lock, and nothing written
-        return "", 0
+        return "", 0, ""
     with ledger:
         ledger.note(scene, event)
         if not event.can_inject:
-            return "", 0
+            return "", 0, ""
         due = planned()
         due.claim(deadline - time.monotonic() + _CLAIM_MARGIN_SECONDS)
     if not due.keys() and event.moment != "after_compaction":
-        return "", 0
+        return "", 0, ""
 
     from memhooks.recall.ask import ask
     from memhooks.recall.render import render
@@ -89,11 +91,11 @@ def _answer(
         if not (count or any(opening[1:]) or notes):
             text = ""
         elif len(text.encode()) > due.bytes_left():  # the claims lapse, and nothing counts as given
-            return "", 0
+            return "", 0, ""
         else:
             deliver(text)
         due.settle(answers, selection, text, count)
-    return text, count
+    return text, count, next((answer.delay for answer in answers if answer.delay), "")
 
 
 def _scenes(event: Event, here: Repo, settings: Settings, ledger: Ledger) -> list[Scene]:
@@ -140,10 +142,12 @@ def _capture(repo: Repo, event: Event) -> None:
     journal.record(repo, event, "" if prompts.is_small_talk(prompt) else prompt)
 
 
-def _log(repo: Repo, event: Event, deadline: Deadline, text: str = "", memories: int = 0, error: str = "") -> None:
+def _log(
+    repo: Repo, event: Event, deadline: Deadline, text: str = "", memories: int = 0, error: str = "", delay: str = ""
+) -> None:
     from memhooks.core import expiry
     from memhooks.core.redact import scrub
     from memhooks.hook import hooklog
 
-    hooklog.append(repo, event, deadline.started, text, memories, scrub(error))
+    hooklog.append(repo, event, deadline.started, text, memories, scrub(error), delay)
     expiry.tidy_daily(repo)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 
 from memhooks.core import git
+from memhooks.local.commits import graph
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
 
 _HEADS_KEPT = 64
+_HASHES_PER_QUERY = 900
+# After checking out an old commit, this one walk is all that stands between a hook and the whole index.
+_PATIENCE = 3
 
 
 def from_known_head(
@@ -22,18 +26,24 @@ def from_known_head(
     known = db.execute("SELECT sha, reachable FROM heads ORDER BY rowid DESC LIMIT 1").fetchone()
     if not known:
         return None
+    if seconds and db.execute("SELECT 1 FROM commits WHERE sha = ?", (head,)).fetchone():
+        seconds *= _PATIENCE
+    command = ("rev-list", "--date-order", "--left-right", f"{known[0]}...{head}")
     try:
-        listing = git.text(repo, "rev-list", "--date-order", "--left-right", f"{known[0]}...{head}", timeout=seconds)
+        sides = git.run(repo, *command, timeout=seconds, env=graph.environment(repo)).decode().split()
     except git.GitError:  # the old head was pruned, or time is up
         return None
     reach = bytearray(zlib.decompress(known[1])).ljust(id_bound(db), b"\0")
     missing = []
-    for line in listing.split():
-        row = db.execute("SELECT id FROM commits WHERE sha = ?", (line[1:],)).fetchone()
-        if row and row[0] < len(reach):
-            reach[row[0]] = line[0] == ">"
-        elif line[0] == ">":
-            missing.append(line[1:])
+    for start in range(0, len(sides), _HASHES_PER_QUERY):
+        batch = sides[start : start + _HASHES_PER_QUERY]
+        query = f"SELECT sha, id FROM commits WHERE +id < {len(reach)} AND sha IN ({','.join('?' * len(batch))})"
+        ids = dict(db.execute(query, [line[1:] for line in batch]))
+        for line in batch:
+            if commit := ids.get(line[1:]):
+                reach[commit] = line[0] == ">"
+            elif line[0] == ">":
+                missing.append(line[1:])
     return reach, missing
 
 
