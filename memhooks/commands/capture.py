@@ -1,18 +1,19 @@
-"""Journal each conversation in this project, for the next one to recall: prompts, edited files and closing messages.
+"""Keep each conversation in this project as it goes on, for later ones to recall. `import` keeps the earlier ones.
 
-It is off until you turn it on, which only your own config can do. Journals stay in your data folder.
+It is off until you turn it on, which only your own config can do. Conversations stay in your data folder.
 """
 
 import argparse
 import os
 import sys
 
+from memhooks.commands.import_ import suggest_import
 from memhooks.core.config import config_path, load_settings
 from memhooks.core.config_file import set_for_project
 from memhooks.core.redact import printable
 from memhooks.core.repo import find_repo
 from memhooks.install.wiring import is_opted_in
-from memhooks.local.records.folders import journal_folders
+from memhooks.local.conversations import kept
 
 EXAMPLES = """\
 memhooks capture on
@@ -27,10 +28,12 @@ def run(args: argparse.Namespace) -> int:
     repo = find_repo(os.curdir)
     if args.switch:
         set_for_project(config_path(), load_settings(repo).project, capture=args.switch == "on")
-    settings, folder = load_settings(repo), journal_folders(repo)[0]
+    settings, folder = load_settings(repo), kept.folders(repo)[0]
     print(printable(f"Capture is {'on' if settings.capture else 'off'} for {settings.project}."))
     if settings.capture or os.path.isdir(folder):
-        print(printable(f"Journals {'go to' if settings.capture else 'written so far stay in'} {folder}"))
+        print(printable(f"Conversations {'go to' if settings.capture else 'kept so far stay in'} {folder}"))
+    if args.switch == "on":
+        suggest_import(repo)
     warnings = [*settings.warnings]
     if settings.capture and not is_opted_in(repo):
         warnings.append("hooks do not act in this repository yet; run `memhooks init`, or `memhooks init --local`")

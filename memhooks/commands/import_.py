@@ -7,6 +7,7 @@ folder, for you alone: your words, the agent's prose, the lines that it wrote, a
 import argparse
 import os
 import sys
+from collections import Counter
 
 from memhooks.commands.index import build_index, progress_bar
 from memhooks.core.errors import UsageError
@@ -41,6 +42,16 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"cannot import from {unknown[0]}; choose from {', '.join(READERS)}")
     _import_conversations(find_repo(os.curdir), args)
     return 0
+
+
+def suggest_import(repo: Repo) -> None:
+    """Say how many conversations there are to import, without reading what was said in them."""
+    importer = Importer(repo, is_dry_run=True)
+    counts = Counter(READERS[runtime] for runtime, one in importer.find(READERS) if importer.is_new(runtime, one))
+    if total := counts.total():
+        listed = ", ".join(f"{count:,} of {title}" for title, count in counts.items())
+        print(f"Found {total:,} past conversation{'s' * (total != 1)} ({listed}), and kept none.")
+        print("To have them recalled, for you alone: memhooks import")
 
 
 def _import_conversations(repo: Repo, args: argparse.Namespace) -> None:

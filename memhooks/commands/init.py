@@ -3,6 +3,7 @@
 import argparse
 import os
 
+from memhooks.commands.import_ import suggest_import
 from memhooks.commands.index import build_index
 from memhooks.core.config import config_path, load_settings
 from memhooks.core.errors import MemHooksError
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
         _write_hook_file(repo, args.anchors)
     merge_driver.set_up(repo)
     build_index(repo)
+    suggest_import(repo)
     _suggest_next_step(repo)
     return 0
 

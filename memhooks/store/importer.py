@@ -73,6 +73,12 @@ class Importer:
             state.save(seen_path(self.repo), self._seen)
         return settled
 
+    def is_new(self, runtime: str, transcript: Transcript) -> bool:
+        """Whether it is a conversation, and no subagent's part in one, that was never read."""
+        is_known = kept.digest_of(runtime, transcript.id) in self._seen
+        is_known = is_known or kept.file_name(runtime, transcript.id) in self._paths
+        return not (transcript.parent or is_known or self._is_forgotten(runtime, transcript))
+
     def _keep(self, runtime: str, transcript: Transcript) -> str:
         """Returns the name of the count that it adds to, if any."""
         name, key = kept.file_name(runtime, transcript.kept_id), kept.digest_of(runtime, transcript.kept_id)

@@ -1,6 +1,7 @@
-"""Capture: one personal memory per conversation, kept current from hooks. It imports no library and calls no model.
+"""Capture, as far as a hook does it: note the event, and leave the transcript to the `capture` job.
 
-The file is the only state. Its list of entries is read back and added to; the summary above it is written anew.
+The notes are lines of a kept conversation. They become one where no transcript has been read, and are dropped where
+one has.
 """
 
 from __future__ import annotations
@@ -8,97 +9,98 @@ from __future__ import annotations
 import os
 import time
 
-from memhooks.core.files import read_utf8, remove, write_atomic
-from memhooks.core.locks import Lock
+from memhooks.core import jobs
+from memhooks.core.errors import MemHooksError
+from memhooks.core.fastjson import dumps
+from memhooks.core.files import write_atomic
+from memhooks.core.quoting import CUT
 from memhooks.core.redact import scrub
-from memhooks.core.words import unique
-from memhooks.local.records.folders import JOURNAL, journal_folders, journal_id, walk
-from memhooks.store.document import render
+from memhooks.local.conversations import kept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memhooks.core.event import Event
     from memhooks.core.repo import Repo
 
-MAX_JOURNALS = 200
-_MAX_BYTES = 8000
-_MAX_FILE_BYTES = 256 * 1024
-_MAX_PATHS = 40
-_ASKED, _EDITED, _REPLIED = "- Asked: ", "- Edited: ", "- Replied: "
-_ENTRY_BYTES = {_ASKED: 600, _EDITED: 300, _REPLIED: 1000}
-# Together with their labels these fit the 280 bytes of a memory that a conversation's start shows.
-_SUMMARY_TASK, _SUMMARY_FILES, _SUMMARY_OUTCOME = 80, 50, 110
-_TELLING_PROMPT = 20
+PAUSES = ("stop", "before_compaction", "after_compaction")
+_LONGEST_REPLY = 8000
 _LOCK_SECONDS = 1
 
 
 def record(repo: Repo, event: Event, prompt: str) -> None:
-    """Add the user's `prompt`, the event's edits and the closing message to the conversation's journal."""
-    edits = [] if event.failed else [t.path for t in event.targets if t.action in ("edit", "delete")]
-    news = [(_ASKED, prompt), *((_EDITED, repo.relative(path) or "") for path in edits)]
-    news.append((_REPLIED, "" if event.agent else event.closing_message))
-    added = [label + _shortened(line, _ENTRY_BYTES[label]) for label, text in news if (line := _one_line(text))]
-    if not (added and event.conversation):
+    """Note the user's `prompt`, the event's edits and the closing message. At a pause, have them kept."""
+    if not event.conversation or kept.is_forgotten(repo, event.runtime, event.conversation):
         return
-    name, folders = journal_id(event), journal_folders(repo)
-    paths = [os.path.join(folder, f"{name}.md") for folder in folders]
-    path = next(filter(os.path.exists, paths), paths[0])  # the project's name may change in mid-conversation
-    with Lock(repo.state("locks", "journal"), _LOCK_SECONDS):
-        known = _entries(path)
-        entries = [*known, *(line for line in unique(added) if _is_news(line, known))]
-        if entries != known and not all(line.startswith(_REPLIED) for line in entries):
-            write_atomic(path, _document(name, _within_limit(entries)).encode(), durable=False, mode=0o600)
-            if not known:
-                _drop_oldest(folders)
+    path = os.path.join(kept.folders(repo)[0], kept.NOTED, kept.file_name(event.runtime, event.conversation))
+    with kept.lock(repo, _LOCK_SECONDS):
+        notes = _content(path) or _head(event)
+        for turn in _turns(repo, event, prompt):
+            # A file is listed once after each prompt, and some runtimes send an event twice.
+            if turn not in notes[notes.rfind(_opening(kept.USER)) :]:
+                notes += f'{turn},"time":{int(time.time())}}}\n'
+        write_atomic(path, notes.encode(), durable=False, mode=0o600)
+        if event.moment in PAUSES:
+            move_notes(repo, path)
+    if event.moment in PAUSES:
+        jobs.launch(repo, "capture")
 
 
-def _entries(path: str) -> list[str]:
-    if not os.path.exists(path):
-        return []
-    lines = read_utf8(path, _MAX_FILE_BYTES).split("\n")
-    return [line for line in lines if line.startswith(tuple(_ENTRY_BYTES))]
+def catch_up(repo: Repo) -> None:
+    """Keep what is noted of conversations that ended in mid-turn."""
+    if noted(repo):
+        with kept.lock(repo, _LOCK_SECONDS):
+            for path in noted(repo):
+                move_notes(repo, path)
+        jobs.launch(repo, "capture")
 
 
-def _is_news(line: str, known: list[str]) -> bool:
-    """A file is listed once, so that editing it again writes nothing. Some runtimes send an event twice."""
-    return line not in (known if line.startswith(_EDITED) else known[-1:])
+def noted(repo: Repo) -> list[str]:
+    folders = filter(os.path.isdir, (os.path.join(folder, kept.NOTED) for folder in kept.folders(repo)))
+    return [os.path.join(folder, name) for folder in folders for name in os.listdir(folder) if name[0] != "."]
 
 
-def _within_limit(entries: list[str]) -> list[str]:
-    """The first entry, which says what the conversation was for, and as many of the last as fit."""
-    first, *rest = entries
-    while sum(len(line.encode()) + 1 for line in (first, *rest)) > _MAX_BYTES and rest:
-        talk = [line for line in rest[:-2] if not line.startswith(_EDITED)]
-        rest.remove((talk or rest)[0])
-    return [first, *rest]
+def move_notes(repo: Repo, path: str, *, after_transcript: bool = False) -> None:
+    """Add notes to their conversation, unless a transcript gave it. Their first line stays, for the job. Hold the lock."""
+    head, _, turns = _content(path).partition("\n")
+    try:
+        conversation = kept.load(path, with_turns=False)
+        target = kept.path_of(repo, conversation.runtime, conversation.id)
+        if os.path.exists(target):
+            is_wanted = after_transcript or kept.load(target, with_turns=False).from_hooks
+        else:
+            is_wanted = _opening(kept.USER) in turns or '"edits":' in turns
+    except (OSError, MemHooksError):
+        return
+    if turns and is_wanted:
+        write_atomic(target, ((_content(target) or f"{head}\n") + turns).encode(), mode=0o600)
+        write_atomic(path, f"{head}\n".encode(), durable=False, mode=0o600)
 
 
-def _document(name: str, entries: list[str]) -> str:
-    asked, edited, replied = (
-        [line.removeprefix(label) for line in entries if line.startswith(label)] for label in _ENTRY_BYTES
-    )
-    task = next((prompt for prompt in asked if len(prompt) >= _TELLING_PROMPT), "".join(asked[:1]))
-    summary = {
-        "Task": _shortened(task, _SUMMARY_TASK),
-        "Files": _shortened(", ".join(reversed(edited)), _SUMMARY_FILES),
-        "Outcome": _shortened("".join(replied[-1:]), _SUMMARY_OUTCOME),
-    }
-    text = "\n".join([*(f"{label}: {value}" for label, value in summary.items() if value), "", *entries])
-    today = time.strftime("%Y-%m-%d", time.gmtime())
-    paths = [path for path in edited[-_MAX_PATHS:] if path]
-    return render({"id": name, "type": JOURNAL, "importance": "low", "date": today, "paths": paths}, text)
+def _head(event: Event) -> str:
+    names = {"runtime": event.runtime, "id": event.conversation}
+    facts = {"started": int(time.time()), "alias": kept.alias_of(**names), "from_hooks": 1}
+    return dumps({"version": kept.VERSION, **names, **facts}) + "\n"
 
 
-def _drop_oldest(folders: list[str]) -> None:
-    changed = {path: stamp[2] for path, stamp in walk(folders)[1].items() if stamp}
-    for path in sorted(changed, key=changed.__getitem__)[:-MAX_JOURNALS]:
-        remove(path)
+def _turns(repo: Repo, event: Event, prompt: str) -> list[str]:
+    """Each still lacks its time and its closing brace."""
+    turns = [f'{_opening(kept.USER)},"text":{dumps(prompt)}'] if prompt else []
+    for target in event.targets:
+        if target.action in ("edit", "delete") and not event.failed and (name := repo.relative(target.path)):
+            turns.append(f'{_opening(kept.AGENT)},"edits":[{dumps({"path": name})}]')
+    if not event.agent and (reply := scrub(event.closing_message[: 8 * _LONGEST_REPLY]).strip()):
+        reply = reply if len(reply) <= _LONGEST_REPLY else reply[:_LONGEST_REPLY] + CUT
+        turns.append(f'{_opening(kept.AGENT)},"text":{dumps(reply)}')
+    return turns
 
 
-def _one_line(text: str) -> str:
-    return " ".join(scrub(text).split())
+def _opening(speaker: str) -> str:
+    return f'{{"speaker":"{speaker}"'
 
 
-def _shortened(line: str, limit: int) -> str:
-    data = line.encode()
-    return line if len(data) <= limit else data[: limit - 3].decode(errors="ignore").rstrip() + "…"
+def _content(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace", newline="\n") as file:
+            return file.read()
+    except FileNotFoundError:
+        return ""

@@ -12,7 +12,7 @@ from memhooks.core import fastjson, state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import make_folders, write_atomic
 from memhooks.core.locks import Lock
-from memhooks.local.records.folders import personal_folders
+from memhooks.local.records.folders import journal_folders, personal_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ USER, AGENT, PARENT = "user", "agent", "parent"
 APPLIED, REFUSED, INTERRUPTED = "", "refused", "interrupted"
 # Folders beside the files: an empty file for each forgotten conversation, and what hooks have noted but not yet kept.
 FORGOTTEN, NOTED = "forgotten", "noted"
-_ENDING = ".jsonl"
+_ENDING, _JOURNAL_ENDING = ".jsonl", ".md"
 
 
 class DamagedError(MemHooksError):
@@ -117,11 +117,14 @@ def folders(repo: Repo) -> list[str]:
 def stamps(repo: Repo) -> dict[str, tuple[int, int, int, int] | None]:
     """The file of each kept conversation of this project, with its stamp."""
     paths: dict[str, str] = {}
-    for folder in folders(repo):
-        for name in os.listdir(folder) if os.path.isdir(folder) else ():
-            if name.endswith(_ENDING):
-                paths.setdefault(name, os.path.join(folder, name))
+    for path in files_in([*folders(repo), *journal_folders(repo)]):
+        paths.setdefault(os.path.basename(path), path)
     return {path: state.stamp(path) for path in paths.values()}
+
+
+def files_in(places: list[str]) -> list[str]:
+    names = ((folder, name) for folder in filter(os.path.isdir, places) for name in sorted(os.listdir(folder)))
+    return [os.path.join(folder, name) for folder, name in names if name.endswith((_ENDING, _JOURNAL_ENDING))]
 
 
 def digest_of(runtime: str, id: str) -> str:
@@ -159,6 +162,10 @@ def path_of(repo: Repo, runtime: str, id: str) -> str:
 def load(path: str, *, with_turns: bool = True) -> Conversation:
     """MemHooksError if the file is damaged or from a later release; OSError if it cannot be read."""
     try:
+        if path.endswith(_JOURNAL_ENDING):
+            from memhooks.local.conversations import journals
+
+            return journals.load(path)
         with open(path, encoding="utf-8", newline="\n") as file:
             head = fastjson.loads(file.readline())
             if head.pop("version") != VERSION:

@@ -1,0 +1,59 @@
+"""Forgetting a kept conversation: its file, its subagents', its notes and the index. Only a nameless mark stays."""
+
+import os
+from contextlib import suppress
+
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import write_atomic
+from memhooks.core.repo import Repo
+from memhooks.local.conversations import indexer, journals, kept
+from memhooks.local.conversations.kept import Conversation
+from memhooks.local.records.folders import journal_folders
+from memhooks.store import journal
+
+
+def named(repo: Repo, name: str) -> Conversation | None:
+    """The conversation with exactly this id, or in this file, or from which this excerpt is."""
+    whole = name.partition("#")[0].lower()
+    for path, head in _heads(repo).items():
+        is_file = os.path.abspath(name) == path or name == f"personal/{os.path.basename(path)}"
+        if is_file or (whole and whole in (head.id.lower(), head.alias)):
+            return head
+    return None
+
+
+def forget(repo: Repo, conversation: Conversation) -> list[Conversation]:
+    """Returns what it deleted, subagents included, so that the caller can look for other traces of it."""
+    with kept.lock(repo):
+        heads = _heads(repo)
+        family = {path: head for path, head in heads.items() if _is_same(head, conversation)}
+        ids: set[str] = set()
+        while newest := {_own_id(head) for head in family.values()} - ids:
+            ids |= newest
+            family |= {path: head for path, head in heads.items() if head.parent in newest}
+        deleted = []
+        for path, head in family.items():
+            mark = head.id if head.runtime == journals.RUNTIME else kept.digest_of(head.runtime, _own_id(head))
+            write_atomic(os.path.join(kept.folders(repo)[0], kept.FORGOTTEN, os.path.basename(mark)), b"", mode=0o600)
+            with suppress(MemHooksError):
+                deleted.append(kept.load(path))
+            os.unlink(path)
+    indexer.purge(repo)
+    return deleted
+
+
+def _heads(repo: Repo) -> dict[str, Conversation]:
+    """Every file, also one that a file of the same name in another of the project's folders hides."""
+    heads = {}
+    for path in (*kept.files_in([*kept.folders(repo), *journal_folders(repo)]), *journal.noted(repo)):
+        with suppress(OSError, MemHooksError):
+            heads[path] = kept.load(path, with_turns=False)
+    return heads
+
+
+def _is_same(one: Conversation, other: Conversation) -> bool:
+    return one.id == other.id or one.id == other.alias or one.alias == other.id
+
+
+def _own_id(conversation: Conversation) -> str:
+    return conversation.id.removeprefix(f"{conversation.parent}.")
