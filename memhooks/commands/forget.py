@@ -1,4 +1,7 @@
-"""Delete a stored memory or a journal. Commits, decision records and a server's memories are never touched."""
+"""Delete a stored memory or a kept conversation. Commits, decision records and a server's memories are never touched.
+
+An excerpt's id stands for its whole conversation, which no later import or capture brings back.
+"""
 
 import argparse
 import os

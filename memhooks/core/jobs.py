@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Each function takes the Repo and the job's arguments, and holds `lock_path` while it works.
 JOBS = {
     "index": "memhooks.local.source:index_job",
+    "capture": "memhooks.store.capture:capture_job",
     "blame": "memhooks.local.commits.git_blame:blame_job",
     "graph": "memhooks.local.commits.graph:graph_job",
     "vectors": "memhooks.local.embeddings.building:vectors_job",

@@ -38,6 +38,8 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
     deadline.last_act = lambda: _log(home, event, deadline, delay="time ran out")
     try:
         ledger = ledger if home is here else Ledger(home, event)
+        if scenes[-1].settings.capture and event.moment == "start":
+            _capture(home, event)  # first, since the last conversation may have ended in mid-turn
         text, memories, delay = "", 0, ""
         for scene in scenes:
             if event.moment != "tool":
@@ -51,7 +53,7 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         has_edited = not event.failed and any(target.action in ("edit", "delete") for target in event.targets)
         if has_edited:
             _record_anchors(scenes, event)
-        if scenes[-1].settings.capture and (has_edited or event.prompt or event.closing_message):
+        if scenes[-1].settings.capture and (has_edited or event.moment not in ("start", "tool", "subagent")):
             _capture(home, event)
     except Exception as error:
         _log(home, event, deadline, error=f"{type(error).__name__}: {error}")
@@ -135,11 +137,9 @@ def _record_anchors(scenes: list[Scene], event: Event) -> None:
 
 
 def _capture(repo: Repo, event: Event) -> None:
-    from memhooks.core import prompts
     from memhooks.store import journal
 
-    prompt = "" if event.agent else prompts.cleaned(event.prompt)
-    journal.record(repo, event, "" if prompts.is_small_talk(prompt) else prompt)
+    journal.record(repo, event)
 
 
 def _log(

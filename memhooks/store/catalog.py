@@ -44,7 +44,7 @@ def folder_for(repo: Repo, *, personal: bool) -> str:
 
 def stored(repo: Repo, containing: str = "") -> Iterator[Stored]:
     """Our own memories, read from the files. Those whose name or text lacks `containing` are not even parsed."""
-    roots = [*folders.personal_folders(repo), *folders.journal_folders(repo)]
+    roots = folders.personal_folders(repo)
     if _is_own_folder(repo):
         roots.append(repo.absolute(folders.STORE))
     for path in sorted(folders.walk(roots)[1]):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from memhooks.core import jobs
+from memhooks.core import jobs, prompts
 from memhooks.core.errors import MemHooksError
 from memhooks.core.fastjson import dumps
 from memhooks.core.files import write_atomic
@@ -22,30 +22,33 @@ if TYPE_CHECKING:
     from memhooks.core.event import Event
     from memhooks.core.repo import Repo
 
-PAUSES = ("stop", "before_compaction", "after_compaction")
+_PAUSES = ("stop", "before_compaction", "after_compaction")
 _LONGEST_REPLY = 8000
 _LOCK_SECONDS = 1
 
 
-def record(repo: Repo, event: Event, prompt: str) -> None:
-    """Note the user's `prompt`, the event's edits and the closing message. At a pause, have them kept."""
+def record(repo: Repo, event: Event) -> None:
+    """Note the user's prompt, the event's edits and the closing message. At a pause, have them kept."""
+    if event.moment == "start":
+        _catch_up(repo)
+        return
     if not event.conversation or kept.is_forgotten(repo, event.runtime, event.conversation):
         return
     path = os.path.join(kept.folders(repo)[0], kept.NOTED, kept.file_name(event.runtime, event.conversation))
     with kept.lock(repo, _LOCK_SECONDS):
         notes = _content(path) or _head(event)
-        for turn in _turns(repo, event, prompt):
+        for turn in _turns(repo, event):
             # A file is listed once after each prompt, and some runtimes send an event twice.
-            if turn not in notes[notes.rfind(_opening(kept.USER)) :]:
+            if turn not in notes[max(notes.rfind(_opening(kept.USER)), 0) :]:
                 notes += f'{turn},"time":{int(time.time())}}}\n'
         write_atomic(path, notes.encode(), durable=False, mode=0o600)
-        if event.moment in PAUSES:
+        if event.moment in _PAUSES:
             move_notes(repo, path)
-    if event.moment in PAUSES:
+    if event.moment in _PAUSES:
         jobs.launch(repo, "capture")
 
 
-def catch_up(repo: Repo) -> None:
+def _catch_up(repo: Repo) -> None:
     """Keep what is noted of conversations that ended in mid-turn."""
     if noted(repo):
         with kept.lock(repo, _LOCK_SECONDS):
@@ -60,7 +63,7 @@ def noted(repo: Repo) -> list[str]:
 
 
 def move_notes(repo: Repo, path: str, *, after_transcript: bool = False) -> None:
-    """Add notes to their conversation, unless a transcript gave it. Their first line stays, for the job. Hold the lock."""
+    """Add notes to their conversation, unless a transcript gave it. Their first line stays. Hold the lock."""
     head, _, turns = _content(path).partition("\n")
     try:
         conversation = kept.load(path, with_turns=False)
@@ -82,9 +85,10 @@ def _head(event: Event) -> str:
     return dumps({"version": kept.VERSION, **names, **facts}) + "\n"
 
 
-def _turns(repo: Repo, event: Event, prompt: str) -> list[str]:
+def _turns(repo: Repo, event: Event) -> list[str]:
     """Each still lacks its time and its closing brace."""
-    turns = [f'{_opening(kept.USER)},"text":{dumps(prompt)}'] if prompt else []
+    prompt = "" if event.agent else prompts.cleaned(event.prompt)
+    turns = [] if prompts.is_small_talk(prompt) else [f'{_opening(kept.USER)},"text":{dumps(prompt)}']
     for target in event.targets:
         if target.action in ("edit", "delete") and not event.failed and (name := repo.relative(target.path)):
             turns.append(f'{_opening(kept.AGENT)},"edits":[{dumps({"path": name})}]')

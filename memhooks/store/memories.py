@@ -17,7 +17,7 @@ from memhooks.core.scanner import holds_credential, scrub_for_storage
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.folders import source_of
-from memhooks.store import catalog
+from memhooks.store import catalog, conversations
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request
 
@@ -74,6 +74,9 @@ def remember(
 def forget(repo: Repo, name: str) -> list[str]:
     """Delete the memory with this id or in this file, and say what came of it."""
     if not (memory := catalog.named(repo, name)):
+        if conversation := conversations.named(repo, name):
+            conversations.forget(repo, conversation)
+            return [f"Forgot the conversation {conversation.id}, for good. Your agent's own transcript is untouched."]
         raise MemHooksError(_why_not(repo, name))
     os.unlink(memory.path)
     catalog.reindex(repo)
@@ -96,10 +99,10 @@ def paths_within(repo: Repo, paths: Sequence[str], cwd: str) -> list[str]:
 
 
 def _why_not(repo: Repo, name: str) -> str:
-    scope = "`forget` deletes only stored memories, never a commit, a decision record or a server's memory"
+    scope = "`forget` deletes only stored memories and conversations, never a commit, a decision record or a server's memory"
     if not (other := _look_up(repo, name)):
         return f"no stored memory has the id {name}; {scope}"
-    if catalog.named(repo, other.source):
+    if other.type == "conversation" or catalog.named(repo, other.source):
         return f"`forget` takes an exact id; did you mean {other.id}?"
     return f"{other.source} is not in the store; {scope}"
 

@@ -1,15 +1,11 @@
-"""Capture, through the real hook."""
-
-import os
+"""Capture through the real hook, where the agent leaves no transcript."""
 
 import pytest
 
 from examples.agent import Agent
-from memhooks.core.event import Event, Target
-from memhooks.core.repo import find_repo
-from memhooks.store import journal
+from memhooks.local.conversations import kept
 from tests.hook.test_idle import LIBRARIES, SLOW, probe
-from tests.store import personal_files, remember
+from tests.store import kept_files, remember, settle
 from tests.support import write_config
 
 TASK = "Move the kiosk banner above the walrus logo"
@@ -42,13 +38,13 @@ def test_it_is_off_until_the_user_turns_it_on_and_a_hook_file_cannot(example):
     example.run("capture", "on")
     assert "off" in example.run("capture", "off").stdout
     agent = converse(example)
-    assert not personal_files("journals")
+    assert not kept_files()
     assert "memhooks.store" not in probe(agent, agent.payload("UserPromptSubmit", prompt=TASK))[1]
 
 
 def test_the_next_start_recalls_task_files_and_outcome(capturing):
     converse(capturing, TASK + " and then some" * 90, OUTCOME + " And more." * 200).prompt("thanks")
-    (file,) = personal_files("journals")
+    (file,) = kept_files()
     assert "thanks" not in file.read_text()
     assert capturing.git("status", "--porcelain") == "?? web/"
     for number in range(6):
@@ -74,18 +70,19 @@ def test_a_conversation_is_not_given_its_own_journal(capturing):
 def test_capturing_hooks_import_no_library_and_index_nothing(capturing):
     agent = converse(capturing)
     start(capturing)
+    settle(capturing)
     for event, fields in [
         ("UserPromptSubmit", {"prompt": "Paint the kiosk banner above the walrus logo"}),
-        ("Stop", {"last_assistant_message": "Painted."}),
         ("UserPromptSubmit", {"prompt": "Widen the kiosk banner above the walrus logo"}),
     ]:
         assert not probe(agent, agent.payload(event, **fields))[1] & (LIBRARIES | SLOW)
-    assert "Widen" in personal_files("journals")[0].read_text()
+    assert not probe(agent, agent.payload("Stop", last_assistant_message="Done."))[1] & LIBRARIES
+    assert "Widen" in kept_files()[0].read_text()
 
 
 def test_a_journal_is_scrubbed_and_private_to_its_user(capturing):
     converse(capturing, f"{TASK} <private>for Quokka", "Done with ghp_" + "a1B2" * 9)
-    (file,) = personal_files("journals")
+    (file,) = kept_files()
     assert "Quokka" not in file.read_text()
     assert "Done with [redacted]" in file.read_text()
     assert file.stat().st_mode & 0o077 == 0
@@ -94,21 +91,32 @@ def test_a_journal_is_scrubbed_and_private_to_its_user(capturing):
 def test_a_forgotten_journal_is_gone(capturing):
     converse(capturing)
     assert TASK in start(capturing)
-    capturing.run("forget", personal_files("journals")[0].stem)
+    capturing.run("forget", kept_files()[0])
     assert TASK not in start(capturing)
 
 
-def test_journals_are_bounded_in_size_and_number(project, monkeypatch):
-    monkeypatch.setattr(journal, "MAX_JOURNALS", 3)
-    repo = find_repo(str(project.root))
-    for turn in range(300):
-        edit = Target(os.path.join(repo.root, f"file{turn}.py"), action="edit")
-        event = Event(
-            "prompt", runtime="claude", name="", cwd=repo.root, conversation=str(min(turn, 5)), targets=[edit]
-        )
-        journal.record(repo, event, f"Turn {turn}: " + "語" * 900)
-    files = personal_files("journals")
-    longest = max(files, key=lambda file: file.stat().st_size).read_text()
-    assert len(files) == 3
-    assert len(longest.encode()) < 10_000
-    assert all(part in longest for part in ("Turn 5:", "Turn 299:", "file299.py"))
+def test_a_forgotten_conversation_stays_forgotten_though_it_goes_on(capturing):
+    agent = converse(capturing)
+    agent.prompt("Now paint the walrus")
+    capturing.run("forget", kept_files()[0])
+    agent.prompt("And then the quokka")
+    agent.send("Stop", last_assistant_message="Painted.")
+    settle(capturing)
+    assert not kept_files()
+
+
+def test_nothing_is_dropped_from_a_long_conversation(capturing):
+    agent = Agent(capturing.root)
+    prompts = [f"Turn {number}: never use SQLAlchemy. " + "語" * 900 for number in range(6)]
+    for prompt in prompts:
+        agent.prompt(prompt)
+        agent.prompt(prompt)
+        agent.send("Stop", last_assistant_message="Understood.")
+    settle(capturing)
+    (file,) = kept_files()
+    assert [turn.text for turn in kept.load(str(file)).turns][::2] == prompts
+
+
+def test_a_conversation_that_ends_in_mid_turn_is_kept_at_the_next_start(capturing):
+    Agent(capturing.root).prompt(TASK)
+    assert TASK in start(capturing)

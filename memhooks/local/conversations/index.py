@@ -6,7 +6,7 @@ import os
 
 from memhooks.core import state
 from memhooks.local import database
-from memhooks.local.records.folders import personal_folders
+from memhooks.local.records.folders import journal_folders, personal_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ class Place:
     def __init__(self, repo: Repo) -> None:
         self.kept = personal_folders(repo, "conversations")
         cache = os.path.join(state.user_dir("cache"), "conversations")
+        self._journals = journal_folders(repo)
         # The first is in use. The others go by the project's earlier names.
         self.folders = [os.path.join(cache, state.digest(folder)) for folder in self.kept]
         self.database, self.watch = (os.path.join(self.folders[0], name) for name in ("index.db", "watch"))
@@ -59,4 +60,4 @@ class Place:
 
     def stamps(self) -> Stamps:
         """Of the folders of kept conversations that exist."""
-        return {folder: stamp for folder in self.kept if (stamp := state.stamp(folder))}
+        return {folder: stamp for folder in (*self.kept, *self._journals) if (stamp := state.stamp(folder))}

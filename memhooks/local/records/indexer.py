@@ -32,16 +32,15 @@ def update(repo: Repo, *, search_folders: bool = False, most: int | None = None,
         watch = state.load(index.watch_path(repo))
         tracked = _tracked_folders(repo) if search_folders else watch["tracked"] if watch else []
         watched, files = folders.scan(repo, tracked)
-        journal_folders, journals = folders.walk(folders.journal_folders(repo))
         try:
-            count = _store(repo, files | journals, most)
+            count = _store(repo, files, most)
         except database.Error as error:
             if not database.is_damage(error):
                 raise
             database.discard(index.index_path(repo))
-            count = _store(repo, files | journals, most)
+            count = _store(repo, files, most)
         stamps = watched | (files if len(files) <= _MAX_FILES_WATCHED else {})
-        watch = {"count": count, "tracked": tracked, "stamps": stamps, "journals": journal_folders | journals}
+        watch = {"count": count, "tracked": tracked, "stamps": stamps}
         state.save(index.watch_path(repo), watch)
         return count
 
@@ -113,8 +112,6 @@ def _add(db: Connection, repo: Repo, path: str, stamp: bytes) -> None:
         "alias": map(index.alias, (source, file_name, record.title, bare_title)),
         "supersedes": (index.alias(earlier.rpartition("/")[2]) for earlier in record.supersedes),
     }
-    if kind == folders.JOURNAL:  # every conversation edits files, so that alone makes none of them relevant
-        del bonds["path"], bonds["mention"]
     rows = [(bond, bound, row) for bond, names in bonds.items() for bound in names]
     db.executemany("INSERT OR IGNORE INTO bonds VALUES (?, ?, ?)", rows)
 
