@@ -34,7 +34,9 @@ def record(repo: Repo, event: Event) -> None:
         return
     if not event.conversation or kept.is_forgotten(repo, event.runtime, event.conversation):
         return
-    path = os.path.join(kept.folders(repo)[0], kept.NOTED, kept.file_name(event.runtime, event.conversation))
+    name = kept.file_name(event.runtime, event.conversation)
+    paths = [os.path.join(folder, kept.NOTED, name) for folder in kept.folders(repo)]
+    path = next(filter(os.path.exists, paths), paths[0])  # the project's name may change in mid-conversation
     with kept.lock(repo, _LOCK_SECONDS):
         notes = _content(path) or _head(event)
         for turn in _turns(repo, event):

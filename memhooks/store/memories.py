@@ -99,7 +99,7 @@ def paths_within(repo: Repo, paths: Sequence[str], cwd: str) -> list[str]:
 
 
 def _why_not(repo: Repo, name: str) -> str:
-    scope = "`forget` deletes only stored memories and conversations, never a commit, a decision record or a server's memory"
+    scope = "`forget` deletes only stored memories and conversations, never a commit, a record or a server's memory"
     if not (other := _look_up(repo, name)):
         return f"no stored memory has the id {name}; {scope}"
     if other.type == "conversation" or catalog.named(repo, other.source):

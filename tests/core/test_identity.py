@@ -9,7 +9,7 @@ from memhooks.core import state
 from memhooks.core.config import load_settings, project_ids
 from memhooks.core.repo import find_repo
 from memhooks.local.records.folders import personal_folders
-from tests.store import personal_files, remember
+from tests.store import kept_files, remember
 from tests.support import Project, write_config
 
 OLD, NEW = "https://example.invalid/ann/shop", "git@example.invalid:acme/store.git"
@@ -70,7 +70,8 @@ def test_memories_and_a_running_journal_follow(project):
     agent.prompt("Translate the receipts for Reykjavik")
     with_origin(project, NEW)
     agent.prompt("Now translate the invoices for Zanzibar")
-    [journal] = personal_files("journals")
+    agent.send("Stop", last_assistant_message="Both are translated.")
+    [journal] = kept_files()
     assert "Reykjavik" in journal.read_text() and "Zanzibar" in journal.read_text()
     assert [memory["id"] for memory in project.json("search", "Marzipan")["memories"]] == [name]
     assert "kept for example.invalid/ann/shop" in project.run("doctor", status=None).stdout

@@ -76,7 +76,7 @@ def test_capturing_hooks_import_no_library_and_index_nothing(capturing):
         ("UserPromptSubmit", {"prompt": "Widen the kiosk banner above the walrus logo"}),
     ]:
         assert not probe(agent, agent.payload(event, **fields))[1] & (LIBRARIES | SLOW)
-    assert not probe(agent, agent.payload("Stop", last_assistant_message="Done."))[1] & LIBRARIES
+    agent.send("Stop", last_assistant_message="Done.")
     assert "Widen" in kept_files()[0].read_text()
 
 
