@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any, Literal, Protocol, TypeAlias
 
-    Kind: TypeAlias = Literal["cue", "task", "page", "recent", "search", "failure"]
+    Kind: TypeAlias = Literal["cue", "task", "page", "recent", "search", "failure", "standing"]
 else:
     Protocol = object
 
@@ -30,6 +30,7 @@ class Request:
     | recent | empty | the newest memories after `since` |
     | search | what the user typed | everything that matches, in `paths` and the dates if given |
     | failure | a failed command's output | what fixed it before; only the built-in backend is asked |
+    | standing | empty | the rules that hold everywhere; likewise |
     """
 
     __slots__ = (

@@ -47,6 +47,7 @@ class Event:
         "conversation",
         "cwd",
         "failed",
+        "failure",
         "moment",
         "name",
         "prompt",
@@ -68,6 +69,7 @@ class Event:
         prompt: str = "",
         targets: Sequence[Target] = (),
         failed: bool = False,
+        failure: str = "",
         can_inject: bool = True,
         context: str | None = None,
         closing_message: str = "",
@@ -82,6 +84,7 @@ class Event:
         self.prompt = prompt
         self.targets = tuple(targets)
         self.failed = failed  # the tool call did not succeed
+        self.failure = failure  # the output of a shell command that failed, or may have
         self.can_inject = can_inject  # if not, what is due waits for the next event that can
         self.context = context  # the text that the conversation really holds, where the runtime shows it
         self.closing_message = closing_message  # the agent's last words of a turn, at `stop`

@@ -30,6 +30,7 @@ _FILES_IN_MIND = 8
 _MEMORIES = {"start": 5, "read": 3, "edit": 3, "prompt": 10}
 _BYTES_AFTER_TOOL = 2400
 _MAX_WAITING = 10
+_FOR_LOCAL_ALONE = ("standing", "failure")
 _PREAMBLE_KEY = "preamble"
 
 
@@ -51,6 +52,7 @@ class Due:
         share = _SHARE_FOR_READS if self.occasion == "read" else 1
         self._cap = int(scene.settings.conversation_tokens * BYTES_PER_TOKEN * share)
         scene.task = ledger.prompts[-1] if ledger.prompts else ""
+        scene.failure = event.failure if event.failure and _has_conversations(scene) else ""
         self.paths = self._new_lines() if event.moment == "tool" else scene.named_paths()
         prompt = prompts.cleaned(event.prompt) if event.prompt else scene.task
         if self.occasion == "prompt" and (self.paths or not (event.prompt and prompts.is_small_talk(prompt))):
@@ -69,7 +71,12 @@ class Due:
             request.forgotten = (
                 time.time() if self._event.agent else self._ledger.compacted
             )  # a subagent saw none of it
-        calls = ((backend, question) for question in questions for backend in scene.settings.backends)
+        calls = (
+            (backend, question)
+            for question in questions
+            for backend in scene.settings.backends
+            if backend == LOCAL or question.request.kind not in _FOR_LOCAL_ALONE
+        )
         self.calls = {key: call for call in calls if is_open(key := self._key_of(*call))}
         if self.occasion != "start":
             self._statements = {text: source for source, text in briefing.statements(scene) if is_open(text)}
@@ -163,6 +170,12 @@ def _occasion_of(event: Event) -> Occasion:
     if event.moment == "tool":
         return "edit" if any(target.action == "edit" for target in event.targets) else "read"
     return "start" if event.moment == "start" else "prompt"
+
+
+def _has_conversations(scene: Scene) -> bool:
+    from memhooks.local.conversations.index import Place
+
+    return bool(Place(scene.repo).stamps())
 
 
 def _key_as_shown(candidate: Candidate) -> str:

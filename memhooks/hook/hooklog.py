@@ -6,6 +6,7 @@ import os
 import time
 
 from memhooks.core import fastjson
+from memhooks.core.quoting import without_conversations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def append(
         "milliseconds": round((time.monotonic() - started) * 1000),
         "tokens": -(-len(text.encode()) // 4),
         "memories": memories,
-        "text": text,
+        "text": without_conversations(text),
         "error": error,
         "delay": delay,  # what could not be consulted in time
     }

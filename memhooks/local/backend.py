@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # The gate will drop many, so each source offers this many times the request's limit.
 _SURPLUS = {"task": 3, "cue": 1.5}
+# The kinds of request that are for one source alone.
+_SOURCE_OF = {"standing": "records", "failure": "conversations"}
 _MOST_EXCLUDED = 1000
 _MOST_AT_ONCE = 1000
 
@@ -59,6 +61,10 @@ class LocalBackend:
         self._meaning = None
 
     def _offers(self, request: Request, is_excluded: Callable[[Memory], bool]) -> list[Candidate]:
+        if name := _SOURCE_OF.get(request.kind):
+            return [
+                found for source in self._sources.each([self._sources.by_name[name]]) for found in source.offer(request)
+            ]
         sources = self._sources.each()
         if request.kind == "search" and not request.query:
             dated = [pair for source in sources for pair in source.between(request)]

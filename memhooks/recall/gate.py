@@ -81,7 +81,7 @@ def _passes(evidence: Evidence, request: Request) -> bool:
     has = evidence.get
     if has("below floor") or (request.unasked and has("says nothing")):
         return False
-    if request.kind == "recent":
+    if request.kind in ("recent", "standing"):
         return not (request.unasked and (has("routine") or has("outdated")))
     if request.kind in ("search", "page") or has("meaning"):
         return True

@@ -27,6 +27,7 @@ _ANSWERS_PER_CUE = 3
 _MAX_CUES = 40
 _RECENT_DAYS = 7
 _RECENT_MEMORIES = 5
+_MAX_RULES = 60
 _UNSET_PRIORITY = 0.5
 
 
@@ -39,7 +40,9 @@ def plan(
 ) -> list[Question]:
     """The questions, most urgent first. `paths` narrows the scene's to the lines that are new. Nothing is changed."""
     paths = scene.named_paths() if paths is None else paths
-    questions = _about_recent(scene) if occasion == "start" or with_recent else []
+    questions = _about_rules(scene) if occasion in ("start", "prompt") or with_recent else []
+    questions += _about_recent(scene) if occasion == "start" or with_recent else []
+    questions += _about_failure(scene) if scene.failure else []
     if occasion != "start":
         if paths or occasion == "request" or prompts.has_subject(scene.prompt):
             questions += _about_task(scene, scene.task, paths, scene.anchors, _DEPTHS[occasion])
@@ -98,6 +101,17 @@ def _about_recent(scene: Scene) -> list[Question]:
     request = _request([*scene.routes.values()][:1]).replace(kind="recent", since=now - _RECENT_DAYS * 86_400)
     why = f"last {_RECENT_DAYS} days"
     return [Question(request, str(now // 86_400), why, _RECENT_MEMORIES, withheld=_withheld(scene))]
+
+
+def _about_rules(scene: Scene) -> list[Question]:
+    """A ledger settles this once, and again after a compaction. A prompt stands in where there was no start."""
+    request = _request([*scene.routes.values()][:1]).replace(kind="standing", bank=None, options={})
+    return [Question(request, "", "a standing rule", _MAX_RULES, withheld=_withheld(scene))]
+
+
+def _about_failure(scene: Scene) -> list[Question]:
+    request = _request([*scene.routes.values()]).replace(kind="failure", query=scene.failure)
+    return [Question(request, scene.failure, "the same failure", 1, withheld=_withheld(scene))]
 
 
 def _page_names(route: Route) -> list[tuple[str, str]]:

@@ -85,6 +85,8 @@ def render(
         closing.append(f"Note: {len(notes) - len(closing)} more; `memhooks doctor` lists them.")
     if excluded := selection.excluded:
         closing.append(f"{excluded} {'memory' if excluded == 1 else 'memories'} left out by `exclude`.")
+    if rules := selection.rules_left_out:
+        closing.append(f"{rules} more standing {'rule' if rules == 1 else 'rules'} did not fit.")
     before, after = "\n\n".join(filter(None, opening)), "\n".join(closing)
     listed = _entries(selection.chosen, room - size(before) - size(after) - 4, heading)
     return "\n\n".join(filter(None, [before, "\n".join(listed), after])), len(listed)

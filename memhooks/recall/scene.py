@@ -36,6 +36,7 @@ class Scene:
         self.edited_lately: list[str] = []  # this work tree's anchors, newest first
         self.task = ""  # the last prompt that had a subject
         self.prompt = ""  # the one just given, which may only say "carry on"
+        self.failure = ""  # what a command that has just failed printed
         self.anchors: list[str] = []  # those that steer this prompt
         self.unseen_anchors: list[str] = []  # of these, the ones that the conversation has not been over
         for target in targets:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from memhooks.core import state
 from memhooks.core.questions import Candidate
-from memhooks.core.quoting import without_sign_offs
+from memhooks.core.quoting import cut, quote, size, without_sign_offs
 from memhooks.core.words import unique, words
 from memhooks.recall import gate
 from memhooks.routing.exclude import Excludes
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _MAX_REASONS = 2
 _SEQUELS_FOR_FIRST = 3
 _WEIGHT_OF_WAITING = 0.7
+_RULES_BYTES = 800
+_CITATION_BYTES = 48  # beside a memory's id and source
 
 
 class Selection:
@@ -29,6 +31,7 @@ class Selection:
         self.left_over: list[Candidate] = []  # as good, but over the budget
         self.answered: set[str] = set()  # keys of the questions that found something
         self.excluded = 0  # how many would have come but for `exclude`
+        self.rules_left_out = 0  # standing rules over their own budget
 
 
 def select(
@@ -48,7 +51,11 @@ def select(
     turns: dict[str, int] = {}
     for answer in answers:
         question, kind = answer.question, answer.question.request.kind
-        for rank, candidate in enumerate(_kept(answer, excluded)):
+        kept = _kept(answer, excluded)
+        if kind == "standing":  # they have a budget of their own, and take nobody's place
+            rules = _rules_that_fit(kept)
+            selection.rules_left_out, most, kept = len(kept) - len(rules), most + len(rules), rules
+        for rank, candidate in enumerate(kept):
             selection.answered.add(question.key)
             turn = turns.setdefault(question.key, len(turns)) if kind in ("cue", "page") else 0
             first = found.setdefault(candidate.key, candidate)
@@ -93,6 +100,20 @@ def _kept(answer: Answer, excluded: set[str]) -> list[Candidate]:
     return [*kept.values()][:depth]
 
 
+def _rules_that_fit(rules: Sequence[Candidate]) -> list[Candidate]:
+    """Whole ones, in order. Only the first is cut, if it is too long by itself."""
+    fitting, room = [], _RULES_BYTES
+    for rule in rules:
+        memory = rule.memory
+        frame = _CITATION_BYTES + size(memory.type + memory.id + memory.source + quote(memory.text)) - size(memory.text)
+        if rule is rules[0]:
+            memory.text = cut(memory.text, max(room - frame, room // 4))
+        if rule is rules[0] or frame + size(memory.text) <= room:
+            fitting.append(rule)
+            room -= frame + size(memory.text)
+    return fitting
+
+
 def _keyed(candidate: Candidate, answer: Answer) -> Candidate:
     """Twins say the same in the same words. Somebody who looks things up is after ids, and gets every one."""
     memory = candidate.memory
@@ -107,6 +128,8 @@ def _weight(question: Question, turn: int, rank: int) -> float:
     """Each cue's best answer competes with the task's best few, but a long list of cues cannot crowd those out."""
     if question.request.kind in ("task", "search"):
         return 1 / (1 + rank / 3)
+    if question.request.kind in ("standing", "failure"):
+        return 10 - rank / 100
     if question.request.kind == "recent":
         return 0.01 / (1 + rank)
     return 0.9 / (1 + turn / 2) / (1 + 2.5 * rank)

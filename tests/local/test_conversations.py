@@ -109,7 +109,7 @@ def test_a_kept_file_that_is_gone_leaves_no_trace_and_none_is_ever_in_the_reposi
     def holders(folder):
         return [path for path in folder.rglob("*") if path.is_file() and b"vendor" in path.read_bytes()]
 
-    assert [path.name for path in holders(app.root)] in ([], ["hooks.log"])
+    assert not holders(app.root)
     assert [stat.S_IMODE(path.stat().st_mode) for path in holders(cache)] == [0o600]
     os.remove(file)
     assert "vendor" not in Agent(app.root).read("app/fetch.py")

@@ -8,7 +8,7 @@ from memhooks.core import state
 from memhooks.core.config import LOCAL
 from memhooks.core.words import words
 from memhooks.local import database
-from memhooks.local.records.folders import JOURNAL
+from memhooks.local.records.folders import JOURNAL, STORE
 from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
@@ -89,6 +89,13 @@ class Records:
         rows = self.db.execute("SELECT id FROM records WHERE type = 'decision' ORDER BY date DESC").fetchall()
         query = "SELECT name FROM bonds WHERE record = ? AND kind IN ('path', 'mention')"
         return {record: [name for (name,) in self.db.execute(query, (record,))] for (record,) in rows}
+
+    def standing(self, limit: int) -> list[int]:
+        """The stored memories with no path that are critical or a preference: the most important, then the newest."""
+        query = """SELECT id FROM records WHERE paths = '' AND (importance = 1 OR type = 'preference')
+            AND (source LIKE 'personal/%' OR source LIKE ? OR source LIKE '.claude/%')
+            ORDER BY importance DESC, date DESC, id DESC LIMIT ?"""
+        return [record for (record,) in self.db.execute(query, (f"{STORE}/%", limit))]
 
     def identities(self) -> dict[str, int]:
         """Newest first. Journals are left out: they change on every turn."""

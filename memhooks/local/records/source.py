@@ -76,6 +76,9 @@ class RecordSource:
             return self._recent(request)
         if not (self.records and self.words):
             return ()
+        if request.kind == "standing":
+            rules = map(self.records.memory, self.records.standing(_CONSIDERED))
+            return [Candidate(memory, {"outdated": bool(memory.status)}) for memory in rules]
         return _matching(self.records, self.words, self.sources.query(prompts.subject_terms(request.query)), request)
 
     def get(self, id: str, score: float | None = None) -> Memory | None:
