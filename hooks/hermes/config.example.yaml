@@ -11,7 +11,7 @@ hooks:
   post_tool_call:
     # Notes the paths touched. Without the plugin, their memories come with the next prompt.
     - command: memhooks hook hermes
-      matcher: read_file|write_file|patch|search_files|terminal
+      matcher: read_file|write_file|patch|search_files|terminal|mcp_.*
       timeout: 10
     # Optional: also records edited paths as anchors in the nearest MEMHOOKS.md, for you to commit.
     - command: memhooks event

@@ -10,7 +10,8 @@ const PATH = [process.env.PATH, join(homedir(), ".local/share/memhooks/bin")].jo
 // Resolves to the text for the model, or "". It never rejects: a throw in a hook would replace the tool's result.
 function run(payload) {
   return new Promise((resolve) => {
-    const options = { env: { ...process.env, PATH }, timeout: 10000 }
+    // Not in the project, where Windows would look for the program first.
+    const options = { cwd: homedir(), env: { ...process.env, PATH }, timeout: 10000 }
     const child = execFile("memhooks", ["hook", "opencode"], options, (_error, stdout) => resolve(stdout))
     child.stdin.on("error", () => {}).end(JSON.stringify(payload))
   })
@@ -43,11 +44,13 @@ export const MemHooks = async ({ directory }) => {
     },
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      if (!TOOLS.has(tool) || typeof result?.output !== "string") return
+      const isFromServer = Array.isArray(result?.content)
+      if (!(isFromServer || (TOOLS.has(tool) && typeof result?.output === "string"))) return
       const { diff, exit } = result.metadata ?? {}
       const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit } }
       const text = await ask("tool.execute.after", sessionID, fields)
-      if (text) result.output += `\n\n${text}`
+      if (text && isFromServer) result.content.push({ type: "text", text })
+      else if (text) result.output += `\n\n${text}`
     },
 
     "experimental.session.compacting": async ({ sessionID }) => {

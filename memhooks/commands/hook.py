@@ -11,7 +11,7 @@ import sys
 from memhooks.core.deadline import Deadline
 from memhooks.core.errors import MemHooksError
 from memhooks.runtimes.payload import read_payload
-from memhooks.runtimes.table import RUNTIMES, runtime_named
+from memhooks.runtimes.table import RUNTIMES, caller_of_claude_hook, runtime_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,11 +46,12 @@ def never_failing(work: Callable[[Deadline], None]) -> int:
 
 
 def _answer(arguments: list[str], deadline: Deadline) -> None:
-    runtime = next(filter(None, map(runtime_named, arguments)), None)
-    if runtime is None:
+    name = next((word for word in arguments if word in RUNTIMES), None)
+    if name is None:
         raise MemHooksError(f"hook needs a runtime, one of: {', '.join(RUNTIMES)}")
     payload = read_payload()
-    if payload and (event := runtime.read(payload)):
+    runtime = runtime_named(caller_of_claude_hook(payload) if payload and name == "claude" else name)
+    if payload and runtime and (event := runtime.read(payload)):
         from memhooks.hook import lifecycle
 
         lifecycle.handle(event, deadline, lambda text: _write(1, runtime.reply(event, text) + "\n"))

@@ -26,6 +26,7 @@ _NOTICES = (
     "<state_snapshot>",
     "Review the conversation above and update ",
     "Review the conversation above and consider ",
+    "[IMPORTANT: MCP servers have been reloaded",
     "Stop hook feedback:",
     "System: Please continue.",
     "This session is being continued from a previous conversation",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from memhooks.core import words
-from memhooks.core.redact import scrub
+from memhooks.core.redact import scrub, strip_private
 
 _MAX_CHARS = 4000
+_CUT = "[…]"
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _SMALL_TALK = frozenset(
     """afternoon agreed ah alright amazing appreciate appreciated approved awesome brilliant bye cheers cool correct
     danke day evening exactly excellent fine good goodbye gracias great ha haha hello helpful hey hi hmm job k kind lgtm
@@ -32,7 +34,28 @@ _RESUMING = frozenset(("continue", "continuing", "resume", "unfinished"))
 
 def cleaned(prompt: str) -> str:
     """What we keep of a prompt, and all that a backend may see of it."""
-    return scrub(prompt[: 16 * _MAX_CHARS]).strip()[:_MAX_CHARS]
+    text = scrub(ends_of(strip_private(prompt), 16 * _MAX_CHARS)).strip()
+    return text if len(text) <= _MAX_CHARS else ends_of(without_repeats(text), _MAX_CHARS)
+
+
+def ends_of(text: str, limit: int) -> str:
+    """A question stands before a long paste or after it, so it is the middle that goes."""
+    half = (limit - len(_CUT)) // 2 - 1
+    return text if len(text) <= limit else f"{text[:half]}\n{_CUT}\n{text[-half:]}"
+
+
+def without_repeats(text: str) -> str:
+    """A log without the lines that differ from an earlier one only in their numbers."""
+    kept: list[str] = []
+    seen = set()
+    for line in text.split("\n"):
+        shape = line.translate(_NO_DIGITS).strip()
+        if shape not in seen:
+            kept.append(line)
+            seen.add(shape)
+        elif shape and kept[-1] != _CUT:
+            kept.append(_CUT)
+    return "\n".join(kept)
 
 
 def is_small_talk(prompt: str) -> bool:

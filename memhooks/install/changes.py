@@ -17,7 +17,8 @@ from memhooks.install.documents.tree import DocumentError
 from memhooks.install.parts import NAME, Part
 
 _MAX_SETTINGS_BYTES = 32 << 20
-_FOLDERS_WE_MAKE = ("memhooks", "plugins", ".claude", ".codex", ".gemini", ".hermes", ".opencode")
+_FOLDERS_WE_MAKE: tuple[str, ...] = ("memhooks", "plugins", ".claude", ".codex", ".gemini", ".hermes", ".opencode")
+_FOLDERS_WE_MAKE += ("hooks", ".github", ".copilot", ".cursor")
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memhooks.install import launcher
+from memhooks.install import launcher, variables
 from memhooks.install.parts import Hooks, TomlServer, hook_groups
 from memhooks.install.wiring import Wiring, comments_in, folder_from
 
@@ -11,7 +11,7 @@ _MATCHERS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
     "PreToolUse": ".*spawn_agent",
-    "PostToolUse": "Bash|apply_patch",
+    "PostToolUse": "Bash|apply_patch|mcp__.*",
     "SubagentStart": "",
     "PreCompact": "",
     "Stop": "",
@@ -27,7 +27,7 @@ def wiring(root: Path | None) -> Wiring:
     steps = "trust this project, and approve them under /hooks" if root else "and approve them under /hooks"
     return Wiring(
         hooks=[Hooks(folder / "hooks.json", hook_groups("codex", _MATCHERS))],
-        mcp=TomlServer(folder / "config.toml", "mcp_servers", launcher.mcp_server(user=not root)),
+        mcp=TomlServer(folder / "config.toml", "mcp_servers", launcher.mcp_server(user=not root), variables.needed()),
         gate=f"Codex silently skips hooks until you trust them: start `codex`, {steps}.",
         reads_bom=False,
         inspect=comments_in,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memhooks.install import launcher
+from memhooks.install import launcher, variables
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document
 from memhooks.install.parts import TIMEOUT_SECONDS, Hooks, Server, hook_groups
@@ -15,7 +15,7 @@ _MATCHERS = {
     "BeforeAgent": "",
     "BeforeTool": "invoke_agent",
     "AfterTool": "read_file|read_many_files|replace|write_file|run_shell_command|grep_search|glob|list_directory"
-    "|invoke_agent",
+    "|invoke_agent|mcp_.*",
     "AfterAgent": "",
 }
 
@@ -29,7 +29,7 @@ def wiring(root: Path | None) -> Wiring:
     note = "Gemini CLI reads a project's settings only when it starts in the root; --user covers subfolders too."
     return Wiring(
         hooks=[Hooks(settings, hook_groups("gemini", _MATCHERS, timeout=TIMEOUT_SECONDS * 1000))],  # milliseconds
-        mcp=Server(settings, "mcpServers", launcher.mcp_server(user=not root)),
+        mcp=Server(settings, "mcpServers", launcher.mcp_server(user=not root), env=variables.references()),
         gate="Gemini CLI runs hooks only in a folder that you trust: start `gemini` here and say so.",
         note=note if root else "",
         reads_bom=False,

@@ -2,10 +2,11 @@
 
 import shlex
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from memhooks.install import launcher
+from memhooks.install import launcher, variables
 from memhooks.install.documents import yaml_tree
 from memhooks.install.documents.document import Document
 from memhooks.install.parts import NAME, TIMEOUT_SECONDS, Hooks, Listed, OwnFile, Server, shipped
@@ -15,7 +16,10 @@ TITLE = "Hermes"
 
 
 def user_folder() -> Path:
-    return folder_from("HERMES_HOME", Path.home() / ".hermes")
+    usual = Path.home() / ".hermes"
+    if sys.platform == "win32":
+        usual = folder_from("LOCALAPPDATA", Path.home() / "AppData/Local") / "hermes"
+    return folder_from("HERMES_HOME", usual)
 
 
 def wiring(root: Path | None) -> Wiring:
@@ -24,7 +28,7 @@ def wiring(root: Path | None) -> Wiring:
     entries = {
         "on_session_start": hook,
         "pre_llm_call": hook,
-        "post_tool_call": {**hook, "matcher": "read_file|write_file|patch|search_files|terminal"},
+        "post_tool_call": {**hook, "matcher": "read_file|write_file|patch|search_files|terminal|mcp_.*"},
         "post_llm_call": hook,
     }
     note = "Hermes has no project settings, so this went into yours. It acts only where a project opts in."
@@ -34,7 +38,7 @@ def wiring(root: Path | None) -> Wiring:
             Listed(config, ("plugins", "enabled"), yaml_tree.parse),
             *(OwnFile(plugin / name, shipped(f"hermes/plugin/{name}")) for name in ("plugin.yaml", "__init__.py")),
         ],
-        mcp=Server(config, "mcp_servers", launcher.mcp_server(user=True), yaml_tree.parse),
+        mcp=Server(config, "mcp_servers", launcher.mcp_server(user=True), yaml_tree.parse, variables.references()),
         gate="Hermes skips shell hooks until you approve them: answer its questions, or pass --accept-hooks once.",
         note=note if root else "",
         inspect=_inspect,

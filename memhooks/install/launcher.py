@@ -7,11 +7,12 @@ virtual environment that MemHooks lives in. So hooks also look in one fixed fold
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+
+from memhooks.core import programs
 
 MARK = "Part of MemHooks"
 _FOLDER = ".local/share/memhooks/bin"
@@ -32,7 +33,7 @@ def script() -> str:
 def own_words() -> list[str]:
     """A command that runs this very installation from anywhere."""
     for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
-        if program := shutil.which("memhooks", path=folder):
+        if program := programs.find("memhooks", [folder]):
             return [program]
     return [sys.executable, "-P", "-m", "memhooks"]  # -P: never import from the project that the agent is in
 
@@ -41,7 +42,7 @@ def works() -> bool:
     """Whether a hook would find a `memhooks` that starts, outside any virtual environment that is active now."""
     active = os.environ.get("VIRTUAL_ENV")
     folders = [folder for folder in os.get_exec_path() if not (active and Path(folder).is_relative_to(active))]
-    program = shutil.which("memhooks", path=os.pathsep.join([*folders, str(path().parent)]))
+    program = programs.find("memhooks", [*folders, str(path().parent)])
     try:
         return bool(program and not subprocess.run([program, "--version"], capture_output=True, timeout=30).returncode)
     except (OSError, subprocess.TimeoutExpired):
@@ -49,16 +50,26 @@ def works() -> bool:
 
 
 def hook_command(runtime: str) -> str:
-    """The same shell line on every machine. Where MemHooks is missing, it is silent and blocks nothing."""
-    if os.name == "nt" and runtime != "claude":  # on Windows, only Claude Code runs hooks in a POSIX shell
-        return f"memhooks hook {runtime}"
+    """The line for the shell that the runtime runs hooks in on this system."""
+    if sys.platform != "win32":
+        return posix_command(runtime)
+    return f"memhooks hook {runtime}" if runtime == "codex" else powershell_command(runtime)  # Codex may use cmd.exe
+
+
+def posix_command(runtime: str) -> str:
+    """The same on every machine. Where MemHooks is missing, it is silent and blocks nothing."""
     return f"{_SEARCH_PATH} memhooks hook {runtime} 2>/dev/null || true"
+
+
+def powershell_command(runtime: str) -> str:
+    """Also good in Git Bash, which Claude Code prefers where it finds one. Windows PowerShell has no `||`."""
+    return f"memhooks hook {runtime}; exit 0"
 
 
 def is_our_hook(handler: object) -> bool:
     """Whether a handler runs our hook, as written by any version or by hand, and runs nothing else."""
     command = str(handler.get("command")) if isinstance(handler, dict) else ""
-    command = command.strip().removesuffix("|| true").replace("2>&1", "")
+    command = command.strip().removesuffix("|| true").removesuffix("; exit 0").replace("2>&1", "")
     if not _OUR_HOOK.search(command) or any(mark in command for mark in ("\n", "$(", "`")):
         return False
     lexer = shlex.shlex(command.replace("\\", "/"), posix=True, punctuation_chars=";&|")
@@ -74,7 +85,7 @@ def is_our_hook(handler: object) -> bool:
 def mcp_words(user: bool) -> list[str]:
     if user:
         return [*own_words(), "mcp"]
-    if os.name == "nt" or (shutil.which("memhooks") and "VIRTUAL_ENV" not in os.environ):
+    if os.name == "nt" or (programs.find("memhooks") and "VIRTUAL_ENV" not in os.environ):
         return ["memhooks", "mcp"]
     return ["sh", "-c", f"{_SEARCH_PATH} exec memhooks mcp"]
 

@@ -1,8 +1,8 @@
 """The kinds of thing that wiring a runtime puts on disk. Each turns a file's text into the text with or without it."""
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -59,6 +59,22 @@ class Hooks:
             document.remove(place)
 
 
+class VersionedHooks(Hooks):
+    """As `Hooks`, in a file that Copilot CLI and Cursor read only if it has a `version`."""
+
+    def added(self, text: str) -> str:
+        document = Document(text, self.parse)
+        if document.get("version") is None:
+            document.add((), "version", 1)
+        return super().added(document.text)
+
+    def removed(self, text: str) -> str:
+        document = Document(super().removed(text), self.parse)
+        if document.text != text and document.get() == {"version": 1}:
+            document.remove(("version",))
+        return document.text
+
+
 def _our_hooks(events: Any) -> Iterator[Place]:
     """A whole entry if it is all ours, or else our handlers in a group that is shared with another tool."""
     for event, entries in events.items() if isinstance(events, dict) else ():
@@ -83,17 +99,21 @@ def hook_groups(runtime: str, matchers: Mapping[str, str], timeout: int = TIMEOU
 
 @dataclass
 class Server:
-    """Our MCP server under `section`. One that is there already stays, since the user may have tuned it."""
+    """Our MCP server under `section`. One that is there may have been tuned, so it only gains what `env` it lacks."""
 
     path: Path
     section: str
     server: dict[str, Any]
     parse: Parser = jsonc.parse
+    env: Mapping[str, str] = field(default_factory=dict)
 
     def added(self, text: str) -> str:
         document = Document(text, self.parse)
         if document.get(self.section, NAME) is None:
             document.add((self.section,), NAME, self.server)
+        for name, reference in self.env.items():
+            if document.get(self.section, NAME, "env", name) is None:
+                document.add((self.section, NAME, "env"), name, reference)
         return document.text
 
     def removed(self, text: str) -> str:
@@ -110,11 +130,13 @@ class TomlServer:
     path: Path
     section: str
     server: dict[str, Any]
+    env_vars: Sequence[str] = ()
 
     def added(self, text: str) -> str:
         if self._is_in(text):
-            return text
-        table = tomlkit.dumps({self.section: {NAME: self.server}})
+            return self._with_variables(text)
+        server = {**self.server, "env_vars": [*self.env_vars]} if self.env_vars else self.server
+        table = tomlkit.dumps({self.section: {NAME: server}})
         wired = text + (f"\n{table}" if text else table).replace("\n", newline_of(text))
         self._is_in(wired)  # an inline table takes no further keys
         return wired
@@ -125,6 +147,16 @@ class TomlServer:
         settings: Any = tomlkit.parse(text)
         del settings[self.section][NAME]
         return tomlkit.dumps(settings)
+
+    def _with_variables(self, text: str) -> str:
+        settings: Any = tomlkit.parse(text)
+        server = settings[self.section][NAME]
+        if not isinstance(server, dict) or not isinstance(listed := server.get("env_vars", []), list):
+            raise DocumentError(f"expected `{self.section}.{NAME}` to be a table, and its `env_vars` a list")
+        if not (missing := [name for name in self.env_vars if name not in listed]):
+            return text
+        server["env_vars"] = [*listed, *missing]
+        return tomlkit.dumps(settings).replace("\r\n", "\n").replace("\n", newline_of(text))
 
     def _is_in(self, text: str) -> bool:
         try:

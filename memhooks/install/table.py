@@ -1,10 +1,10 @@
 """The installers by runtime name."""
 
-import shutil
 from pathlib import Path
 
+from memhooks.core import programs
 from memhooks.core.repo import Repo
-from memhooks.install import claude, codex, gemini, hermes, opencode
+from memhooks.install import claude, codex, copilot, cursor, gemini, hermes, opencode
 from memhooks.install.wiring import Installer
 
 INSTALLERS: dict[str, Installer] = {
@@ -13,6 +13,8 @@ INSTALLERS: dict[str, Installer] = {
     "codex": codex,
     "gemini": gemini,
     "opencode": opencode,
+    "copilot": copilot,
+    "cursor": cursor,
 }
 
 
@@ -21,5 +23,5 @@ def found_runtimes(repo: Repo) -> list[str]:
     return [
         name
         for name, installer in INSTALLERS.items()
-        if shutil.which(name) or installer.user_folder().is_dir() or Path(repo.root, f".{name}").is_dir()
+        if programs.find(name) or installer.user_folder().is_dir() or Path(repo.root, f".{name}").is_dir()
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import subagents, targets
 from memhooks.runtimes.mentions import paths_in
@@ -33,15 +34,17 @@ _MOMENTS: dict[str, Moment] = {
     "PreCompact": "before_compaction",
     "Stop": "stop",
 }
+_UNTYPED_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 
 
 def read(payload: Payload) -> Event | None:
     name, cwd = text_at(payload, "hook_event_name"), cwd_of(payload)
-    moment, prompt = _MOMENTS.get(name), text_at(payload, "prompt")
+    moment, message = _MOMENTS.get(name), text_at(payload, "prompt")
+    prompt = "" if payload.get("source") in _UNTYPED_SOURCES else typed_by_person(message)
     if name == "PreToolUse" and payload.get("tool_name") in ("Agent", "Task"):
         given = object_at(payload, "tool_input")
         subagents.announce(payload, text_at(given, "subagent_type") or "general-purpose", text_at(given, "prompt"))
-    if not moment or prompt.startswith("<task-notification>"):  # a background task's report, and not the user
+    if not moment or (message and not prompt):
         return None
     touched: list[Target] = []
     if moment == "start" and payload.get("source") == "compact":
@@ -93,6 +96,14 @@ def _tool_targets(call: Payload, cwd: str) -> list[Target]:
 
             line = text_at(given, "command")
             return shell.shell_targets(line, shell.start_of(line, ended_in=cwd))
+        case "PowerShell":
+            from memhooks.runtimes.shell.powershell import powershell_targets
+
+            return powershell_targets(text_at(given, "command"), cwd)
+        case str(tool) if tool.startswith("mcp__"):
+            from memhooks.runtimes.mcp_tools import file_targets
+
+            return file_targets(tool, given, cwd)
     return []
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import subagents, targets
 from memhooks.runtimes.mentions import paths_in
@@ -32,9 +33,10 @@ def read(payload: Payload) -> Event | None:
         return None
     if moment == "start" and payload.get("source") == "compact":
         moment = "after_compaction"
-    prompt = subagents.claim(payload) if moment == "subagent" else text_at(payload, "prompt")
+    message = text_at(payload, "prompt")
+    prompt = subagents.claim(payload) if moment == "subagent" else typed_by_person(message)
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if moment == "tool" and not touched:
+    if (moment == "tool" and not touched) or (message and not prompt):
         return None
     return Event(
         moment,
@@ -57,16 +59,21 @@ def reply(event: Event, text: str) -> str:
 
 
 def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
-    command = text_at(object_at(payload, "tool_input"), "command")
+    given = object_at(payload, "tool_input")
+    command = text_at(given, "command")
     match payload.get("tool_name"):
         case "apply_patch":
             from memhooks.runtimes.patch import patch_targets
 
             return patch_targets(command, cwd)
         case "Bash":
-            from memhooks.runtimes.shell import shell_targets
+            from memhooks.runtimes.shell.powershell import native_targets
 
-            return shell_targets(command, cwd)
+            return native_targets(command, cwd)
+        case str(tool) if tool.startswith("mcp__"):
+            from memhooks.runtimes.mcp_tools import file_targets
+
+            return file_targets(tool, given, cwd)
     return []
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core import fastjson
+from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
@@ -36,9 +37,11 @@ def read(payload: Payload) -> Event | None:
     if moment == "subagent":
         prompt = text_at(given, "prompt")
     elif moment == "prompt":
-        prompt = _as_typed(text_at(payload, "prompt"))
+        prompt = typed_by_person(text_at(payload, "prompt"))
         if memos.is_news(f"summary {conversation}", _summary(text_at(payload, "transcript_path"))):
             moment = "after_compaction"
+        elif payload.get("prompt") and not prompt:
+            return None
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
         return None
@@ -126,13 +129,11 @@ def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
         case "glob":
             return targets.searched(folder, cwd, text_at(given, "pattern"))
         case "run_shell_command":
-            from memhooks.runtimes.shell import shell_targets
+            from memhooks.runtimes.shell.powershell import native_targets
 
-            return shell_targets(text_at(given, "command"), targets.resolve(folder, cwd) or cwd)
+            return native_targets(text_at(given, "command"), targets.resolve(folder, cwd) or cwd)
+        case str(tool) if tool.startswith("mcp_"):
+            from memhooks.runtimes.mcp_tools import file_targets
+
+            return file_targets(tool, given, cwd)
     return []
-
-
-def _as_typed(prompt: str) -> str:
-    """Gemini CLI puts the text of start hooks in front of what the user typed, and that of each `@file` after it."""
-    typed, *rest = prompt.partition("--- Content from referenced files ---")[0].split("<hook_context>")
-    return (typed + "".join(piece.partition("</hook_context>")[2] for piece in rest)).strip()

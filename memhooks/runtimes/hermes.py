@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from memhooks.core import fastjson
+from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
-from memhooks.core.words import terms
 from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import cwd_of, number_at, object_at, objects_at, parse_object, text_at
@@ -26,7 +26,6 @@ _MOMENTS: dict[str, Moment] = {
 _INJECTING = ("pre_llm_call", "transform_tool_result")
 # Hermes reviews a conversation in the background under the same id, and throws that turn away.
 _BACKGROUND_REVIEW = ("Review the conversation above and update ", "Review the conversation above and consider ")
-_EDITING_VERBS = frozenset(("write", "edit", "patch", "create", "replace", "append"))
 _SUMMARY = "[CONTEXT COMPACTION"
 
 
@@ -44,6 +43,8 @@ def read(payload: Payload) -> Event | None:
         moment = "subagent"
     elif context and memos.is_news(f"summary {conversation}", _summary(extra)):
         moment = "after_compaction"
+    elif moment == "prompt" and message and not prompt:
+        return None
     result = parse_object(text_at(extra, "result")) or object_at(extra, "result")
     touched = targets.merged(_tool_targets(payload, result, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     if moment == "tool" and not touched:
@@ -94,14 +95,16 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
             if walk.cwd and walk.cwd != cwd and os.path.isdir(walk.cwd):
                 memos.put(key, (call, cwd, walk.cwd))
             return walk.targets
-        case str(name) if os.path.isfile(targets.resolve(path, cwd) or ""):  # from a plugin or an MCP server
-            return targets.touched(path, cwd, "edit" if _EDITING_VERBS.intersection(terms(name)) else "read")
+        case str(tool):  # from a plugin or an MCP server
+            from memhooks.runtimes.mcp_tools import file_targets
+
+            return file_targets(tool, given, cwd)
     return []
 
 
 def _as_typed(message: str) -> str:
-    """A prompt without the files that Hermes attached to it, and with its references spelt as others spell them."""
-    return message.partition("\n\n--- Attached Context ---")[0].replace("@file:", "@").replace("@folder:", "@")
+    """The person's words, with their references spelt as other runtimes spell them."""
+    return typed_by_person(message).replace("@file:", "@").replace("@folder:", "@")
 
 
 def _context(extra: Payload) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memhooks.core import fastjson
+from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import targets
 from memhooks.runtimes.mentions import paths_in
@@ -31,9 +32,9 @@ def read(payload: Payload) -> Event | None:
     role = text_at(payload, "agent_type")
     if moment == "prompt" and role:
         moment = "subagent"
-    prompt = text_at(payload, "prompt")
+    prompt = typed_by_person(message := text_at(payload, "prompt"))
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if moment == "tool" and not touched:
+    if (moment == "tool" and not touched) or (message and not prompt):
         return None
     return Event(
         moment,
@@ -75,4 +76,8 @@ def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
             from memhooks.runtimes.shell import shell_targets
 
             return shell_targets(text_at(given, "command"), targets.resolve(text_at(given, "workdir"), cwd) or cwd)
+        case str(tool) if "_" in tool:  # SERVER_TOOL
+            from memhooks.runtimes.mcp_tools import file_targets
+
+            return file_targets(tool, given, cwd)
     return []

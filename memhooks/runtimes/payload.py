@@ -24,7 +24,7 @@ def read_payload() -> Payload | None:
     data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
     if len(data) > PAYLOAD_LIMIT:
         raise MemHooksError(f"the payload is larger than the limit of {PAYLOAD_LIMIT >> 20} MiB")
-    return parse_object(data.decode("utf-8", "replace"))
+    return parse_object(data.decode("utf-8", "replace").removeprefix("\ufeff"))  # PowerShell's pipes add the mark
 
 
 def parse_object(text: str) -> Payload | None:

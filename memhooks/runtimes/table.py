@@ -19,7 +19,7 @@ if TYPE_CHECKING:
             """What to print so that the model sees `text`; empty if there is no text or no way to show it."""
 
 
-RUNTIMES = ("claude", "hermes", "codex", "gemini", "opencode")
+RUNTIMES = ("claude", "hermes", "codex", "gemini", "opencode", "copilot", "cursor")
 
 
 def runtime_named(name: str) -> Runtime | None:
@@ -29,6 +29,14 @@ def runtime_named(name: str) -> Runtime | None:
     return runtime
 
 
+def caller_of_claude_hook(payload: Payload) -> str:
+    """Copilot CLI and Cursor also run the hooks in Claude Code's settings, but want replies of their own."""
+    if "cursor_version" in payload:
+        return "cursor"
+    is_copilot = "timestamp" in payload and ("transcript_path" not in payload or "stop_reason" in payload)
+    return "copilot" if is_copilot else "claude"
+
+
 def runtime_of(payload: Payload) -> Runtime | None:
     """The runtime that wrote a tool's payload, told by how it spells its events."""
     name = payload.get("hook_event_name")
@@ -36,10 +44,12 @@ def runtime_of(payload: Payload) -> Runtime | None:
         return None
     if "." in name:
         return runtime_named("opencode")
+    if "cursor_version" in payload:
+        return runtime_named("cursor")
     if name.islower():
         return runtime_named("hermes")
     if name.startswith(("Before", "After", "PreCompress")):
         return runtime_named("gemini")
     if "turn_id" in payload or payload.get("tool_name") == "apply_patch":
         return runtime_named("codex")
-    return runtime_named("claude")
+    return runtime_named(caller_of_claude_hook(payload))

@@ -6,7 +6,6 @@ This runs in Hermes's own Python, so it calls the `memhooks` command rather than
 
 import json
 import os
-import shutil
 import subprocess
 
 TOOLS = ("read_file", "write_file", "patch", "search_files", "terminal")
@@ -19,7 +18,7 @@ def register(context):
 
 def add_memories(tool_name, args, result, session_id="", **extra):
     """The result with our text in it, or None, which leaves it as it is."""
-    if tool_name not in TOOLS or not isinstance(result, str):
+    if not (tool_name in TOOLS or tool_name.startswith("mcp_")) or not isinstance(result, str):
         return None
     payload = {
         "hook_event_name": "transform_tool_result",
@@ -40,7 +39,12 @@ def add_memories(tool_name, args, result, session_id="", **extra):
 
 
 def _ask(payload):
-    program = shutil.which("memhooks") or os.path.join(LAUNCHER_FOLDER, "memhooks")
+    # Not shutil.which: on Windows it would take a `memhooks.exe` from the project.
+    name = "memhooks.exe" if os.name == "nt" else "memhooks"
+    paths = [os.path.join(folder, name) for folder in (*os.get_exec_path(), LAUNCHER_FOLDER) if os.path.isabs(folder)]
+    program = next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+    if not program:
+        return None
     stdin = json.dumps(payload, default=str).encode()
     try:
         done = subprocess.run([program, "hook", "hermes"], input=stdin, capture_output=True, timeout=10, check=False)

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from memhooks.runtimes.table import RUNTIMES
 from tests.real.clients.harness import command, converse
+from tests.real.clients.registry import PINS
 from tests.real.clients.story import MEMORY, PROMPT, READS, TARGET
 
 pytestmark = pytest.mark.real
@@ -20,6 +20,7 @@ DELEGATIONS = {
     ],
     "gemini": [f'invoke_agent:{{"agent_name":"generalist","prompt":"Tidy up {TARGET}"}}'],
     "opencode": [f'task:{{"description":"d","prompt":"Tidy up {TARGET}","subagent_type":"general"}}'],
+    "copilot": [f'task:{{"description":"d","prompt":"Tidy up {TARGET}","agent_type":"general-purpose","name":"n"}}'],
 }
 
 
@@ -29,14 +30,14 @@ def memhooks_off_path():
     }
 
 
-@pytest.mark.parametrize("client", RUNTIMES)
+@pytest.mark.parametrize("client", PINS)
 def test_a_read_brings_the_memory_in_the_same_turn_and_once(shop, client):
     shop.run("install", client)
     talk = converse(client, shop.root, [PROMPT, f"Now look over {TARGET} again"], [READS[client]] * 2)
     assert [text.count(MEMORY) for text in talk.sent] == [0, 1, 1, 1]
 
 
-@pytest.mark.parametrize("client", RUNTIMES)
+@pytest.mark.parametrize("client", PINS)
 def test_a_path_in_the_prompt_brings_it_with_user_settings_and_no_memhooks_on_path(shop, client):
     shop.run("install", client, "--user")
     talk = converse(client, shop.root, [f"Tidy up {TARGET}"], env=memhooks_off_path())
@@ -60,7 +61,7 @@ def test_a_subagent_starts_with_the_pack_for_its_task(shop, client):
     assert any(MEMORY in text for text in talk.sent)
 
 
-@pytest.mark.parametrize("client", ["claude", "codex", "gemini", "opencode"])
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini", "opencode", "copilot"])
 def test_a_teammate_without_memhooks_is_not_blocked(shop, home, client):
     shop.run("install", client)
     (home / ".local/share/memhooks/bin/memhooks").unlink()
@@ -70,7 +71,7 @@ def test_a_teammate_without_memhooks_is_not_blocked(shop, home, client):
     assert "not found" not in talk.output
 
 
-@pytest.mark.parametrize("client", RUNTIMES)
+@pytest.mark.parametrize("client", PINS)
 def test_the_client_lists_the_registered_server(project, client):
     project.run("install", client, "--user", "--mcp")
     assert "memhooks" in command(client, project.root, "mcp", "list")
