@@ -46,9 +46,11 @@ class Ledger:
         self._is_kept = bool(event.conversation)  # with no id, one conversation cannot be told from the next
         self._data: dict[str, Any] = {}
         self.exists = False
+        main = Ledger(repo, event, agent="") if event.agent and agent is None else None
+        self._main_compacted: float = main._data.get("compacted", 0) if main else 0
         self._load()
-        if agent is None and event.moment == "subagent" and event.agent and not event.prompt:
-            self.prompts.extend(Ledger(repo, event, agent="").prompts[-1:])  # not told its task, it takes the parent's
+        if main and event.moment == "subagent" and not event.prompt:
+            self.prompts.extend(main.prompts[-1:])  # not told its task, it takes the parent's
 
     def __enter__(self) -> Ledger:
         self._lock = Lock(self._lock_path).__enter__()
@@ -71,6 +73,8 @@ class Ledger:
         stored = state.load(self._path) if self._is_kept else None
         self.exists = bool(stored)
         self._data = stored or self._data or {"prompts": [], "files": {}, "due": [], "anchors": [], **_fresh()}
+        if self._main_compacted > self._data.get("compacted", 0):  # it names no agent, so it may have been this one's
+            self._data.update(_fresh(), compacted=self._main_compacted)
         self.prompts: list[str] = self._data["prompts"]  # the last few that had a subject
         self.files: dict[str, bool] = self._data["files"]  # path on disk: whether it was edited; newest last
         self.due: list[tuple[Any, ...]] = self._data["due"]  # targets touched when nothing could be injected
