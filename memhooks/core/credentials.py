@@ -26,7 +26,7 @@ _MARKED = r"""(?x)(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:
     |pscale_tkn_|rzp_live_|AKCp|cmVmd)
     (?=[\w-]{0,200}[\dA-Z])[\w-]{20,}=*
   | (?:npm|hf)_[A-Za-z0-9]{30,} | AGE-SECRET-KEY-1\w{50,} | (?:SG|hv[sbr]|dp\.[a-z]{2,5}|dt0c01)\.[\w-]{20}[\w.-]*[\w-]
-  | (?:dapi|SK|key-)[0-9a-f]{32}\b | [0-9a-f]{32}-us\d\d?\b
+  | (?:dapi|SK|key-|pul-)[0-9a-f]{32,40}\b | [0-9a-f]{32}-us\d\d?\b
   | (?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,} | [MNO][\w-]{22,27}\.[\w-]{6}\.(?=[\w-]{0,40}\d)[\w-]{27,}
   | (?<!_)(?!sha|md5|id_|rev_|ref_|hash|blob|tree|commit|build|cache|test|tmp|run_|job_|file|user|trace|req_)
     [a-z][a-z0-9]{1,9}_(?:[a-z0-9]{1,5}_)?[0-9a-f]{32,}(?:_\w+)?\b(?!\.\w)
@@ -64,7 +64,7 @@ _NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
 _ASSIGNMENT = r"""(?x)[\w-]{3,40}+
     (?P<tie> (?:\\*["'`])?\]? (?:(?::\ ?|\ )&?(?i:str|string|SecretStr|bytes)\b)?
         [ \t]{0,20} (?::=|=>|\?=|=(?!=)|:(?!:))
-      | ["']\s{1,20}value= | \\*["'],(?:\ ?["']value["']:)?(?=\ ?\\*["']) | \n\ {1,20}value: | >(?=[^<\n]{1,500}</)
+      | ["']\s{1,20}value= | \\*["'],(?:\ ?["']value["']:)?(?=\ ?\\*["']) | \n\ {1,20}value: | >(?=\w|[^<\n]{1,500}</)
       | \((?=["']) | \ is:?(?=\ ) | (?=\ ) ) [ \t]{0,20}
     (?: [bru]?(?P<quote>\\*["'`]) (?P<quoted>[^\n]{1,2000}?) (?P=quote) | (?:\\*["'])?(?P<bare>[^\s"'`<\\]{2,2000}) )"""
 _PASSWORD_NAME = (
@@ -79,7 +79,7 @@ _HARMLESS_NAME = (
     r"|[_-](?:id|name|file|path|url|hash|type|sha\d*|digest)=?$"
 )
 _PLACEHOLDER = (
-    r"(?i)\$[{(]|\$[a-z_]+$|\$env:|[<{\[]|%[sv(]|%\w+%|#\{|[*.x…]+$|~?\.{0,2}/[a-z]+[/.]|https?://|arn:"
+    r"(?i)\$[{(]|\$[a-z_]+$|\$env:|[<{\[]|%[sv]$|%\(|%\w+%$|#\{|[*.x…]+$|~?\.{0,2}/[a-z]+[/.]|https?://|arn:"
     r"|your[_ -]|(?:true|false|none|null|nil|undefined|string|required|optional|password)$"
 )
 _CODE = (
@@ -166,7 +166,7 @@ def _value_named_at(text: str, hint: int) -> list[Span]:
         if not tie and not name.startswith("--") and len(value) < 16:  # two words of a sentence
             return []
         value = _pattern(r"[;&,]\w[\w ]*=.*|[.,;:)}\]]+$").sub("", value)
-    if not _is_secret(name, tie, value, is_quoted=bool(match["quote"])):
+    if not _is_secret(name, tie, value, is_quoted=bool(match["quote"]) or text.startswith("</", match.end())):
         return []
     return [(match.start(part), match.start(part) + len(value))]
 
@@ -192,7 +192,7 @@ def _is_secret(name: str, tie: str, value: str, *, is_quoted: bool) -> bool:
         return len(value) > 1 and not _pattern(r"[a-z_.]+[(\[]").match(value)
     is_assigned = tie.strip() not in ("", "is", "is:") and not tie.endswith(",")
     if is_password and is_quoted and (is_assigned or name == "PASSWORD"):
-        return len(value) >= 6 or has_digit or (len(value) > 1 and tie != ":" and "=" in tie)
+        return len(value) >= 6 or has_digit or (len(value) > 1 and tie.strip()[-1:] in ("=", ">"))
     if is_password and (tie or (is_quoted and spelt != "pass")):
         is_name = bool(_pattern(r"[a-z]+\d*(?:-[a-z]+)+$|\w*[pP]ass\w*[a-z]\d?$").match(value))
         return len(value) >= 6 and not is_name and (has_digit or not (is_words or value.isalpha()) or is_random(value))
