@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from frontmatter.default_handlers import YAMLHandler
 
-from memhooks.core.redact import PRIVATE_TAG, printable
+from memhooks.core.redact import PRIVATE_CUT, printable, private_spans, strip_private
 from memhooks.hookfile.model import Frontmatter, keys_of, normal
 
 ANCHORS, NOTES = "auto", "notes"
@@ -24,7 +24,6 @@ _MAX_TITLE_LINES = 10
 _BINARY_SHARE = 0.05
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _COPIED_FENCE = re.compile(r"`{3,}(?:ya?ml|md|markdown)? *")
-_PRIVATE_TAG = re.compile(PRIVATE_TAG)
 
 
 @dataclass(frozen=True)
@@ -172,15 +171,25 @@ def clean_lines(text: str) -> list[str]:
 def yaml_lines(lines: list[str], frame: Frame) -> list[str]:
     """The frontmatter, each line at its own index. Private spans of several lines, which `scrub` misses, are blank."""
     text = "\n".join([""] * frame.yaml.start + lines[frame.yaml.start : frame.yaml.stop])
-    kept, depth, start, end = [], 0, 0, 0
-    for tag in _PRIVATE_TAG.finditer(text):
-        if not tag[1]:
-            start, depth = start if depth else tag.start(), depth + 1
-        elif depth and not (depth := depth - 1) and (breaks := text.count("\n", start, tag.end())):
-            rest_of_comment = "#" if text[text.rfind("\n", 0, tag.start()) : tag.start()].lstrip()[:1] == "#" else ""
-            kept.append(text[end:start] + "\n" * breaks + rest_of_comment)
-            end = tag.end()
+    whole = "\n".join([text, *lines[frame.yaml.stop :]])
+    kept, end = [], 0
+    for start, stop in private_spans(whole, closed_only=True):
+        if start < len(text) and "\n" in whole[start:stop]:
+            last_line = text[text.rfind("\n", 0, stop) : stop]
+            rest_of_comment = "#" if stop <= len(text) and last_line.lstrip()[:1] == "#" else ""
+            kept.append(text[end:start] + "\n" * text.count("\n", start, stop) + rest_of_comment)
+            end = stop
     return ("".join(kept) + text[end:]).split("\n")
+
+
+def body_lines(lines: list[str], frame: Frame) -> list[str]:
+    """The title above the frontmatter and the body below it, less private spans, even one that starts between them."""
+    title, body = lines[: frame.opening or 0], "\n".join(lines[frame.body :])
+    above = "".join(f"{line}\n" for line in lines[len(title) : frame.body])
+    for start, stop in private_spans(above + body, closed_only=True):
+        if start < len(above) < stop:
+            body = PRIVATE_CUT + body[stop - len(above) :]
+    return strip_private("\n".join([*title, body])).split("\n")
 
 
 def _legible(line: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memhooks.core.files import decode
-from memhooks.core.redact import strip_private
+from memhooks.core.redact import PRIVATE_CUT
 from memhooks.hookfile import layout, nodes, repair, text_of
 from memhooks.hookfile.fields import FieldReader, restrictions
 from memhooks.hookfile.problems import Problem, UnreadableError, quoted
@@ -110,11 +110,11 @@ def _framing_problems(lines: list[str], frame: layout.Frame) -> list[Problem]:
 
 
 def _read_body(file: HookFile, lines: list[str], frame: layout.Frame, reader: FieldReader) -> None:
-    title = lines[: frame.opening or 0]
-    visible = strip_private("\n".join(title + lines[frame.body :])).split("\n")
-    first_line = frame.body - len(title) + 1
+    visible = layout.body_lines(lines, frame)
+    first_line = frame.body - (frame.opening or 0) + 1
     blocks = layout.blocks(visible)
     file.guidance = _guidance(visible, blocks)
+    visible = ["" if line.strip() == PRIVATE_CUT else line for line in visible]  # a block holds data, not prose
     for block in blocks:
         if block.end is None:
             cause, fix = "this marked block never ends", f"add `{layout.marker(block.kind, 'end')}`"

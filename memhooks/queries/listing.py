@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from memhooks.core.config import LOCAL
 from memhooks.core.questions import is_commit
-from memhooks.core.quoting import cut, inline
+from memhooks.core.quoting import cut, inline, is_token, token
 from memhooks.core.redact import printable
 from memhooks.queries.packs import Pack
+from memhooks.recall.render import kind_of
 from memhooks_adapters.base import Memory
 
 Detail = Literal["ids_only", "summary", "detailed"]
@@ -65,13 +66,14 @@ def heading(memory: Memory) -> str:
     """What stands above a memory's full text."""
     ref = ref_of(memory)
     source = "" if memory.source in (ref, memory.id, f"commit {ref}") else memory.source
-    facts = [f"{memory.type or 'memory'} {ref}", memory.date or "undated", source]
-    line = ", ".join(inline(fact, _REF_BYTES) for fact in facts if fact)
+    name = token(ref) if is_token(ref) or not source or memory.backend != LOCAL else ""
+    facts = [f"{kind_of(memory)} {name}".rstrip(), token(memory.date or "undated"), token(source)]
+    line = ", ".join(filter(None, facts))
     status = f" [{inline(memory.status)}]" if memory.status else ""
     return f"{line}{status} {_places(memory)}".rstrip()
 
 
 def _places(memory: Memory) -> str:
-    lists = {"paths": memory.paths, "tags": memory.tags}
+    lists = {"paths": [*map(token, memory.paths)], "tags": [*map(token, memory.tags)]}
     listed = "; ".join(f"{label}: {inline(', '.join(names))}" for label, names in lists.items() if names)
     return f"({listed})" if listed else ""

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memhooks.core.config import Settings
+from memhooks.core.config import LOCAL, Settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.questions import Answer, Candidate
-from memhooks.core.quoting import cut, inline, quote, size
+from memhooks.core.quoting import cut, inline, is_token, quote, size, token
 from memhooks.core.repo import Repo
 from memhooks.core.words import unique
 from memhooks.recall import briefing
 from memhooks.recall.ask import ask, failures, of_every_backend
 from memhooks.recall.plan import plan
-from memhooks.recall.render import HEADER, MAX_BYTES, MAX_MEMORIES, PREAMBLE, render
+from memhooks.recall.render import HEADER, MAX_BYTES, MAX_MEMORIES, PREAMBLE, kind_of, render, source_name
 from memhooks.recall.scene import Scene
 from memhooks.recall.select import Selection, select
 from memhooks.routing.route import Cue, Route
@@ -102,12 +102,13 @@ def _queries_of(answers: Sequence[Answer]) -> list[str]:
 
 
 def _static_heading(number: int, memory: Memory) -> str:
-    title = inline(memory.title or memory.text.strip().partition("\n")[0], 80)
+    name = memory.id[:12] if memory.type == "commit" else memory.id
     facts: Sequence[str] = (
-        f"ID: {inline(memory.id[:12] if memory.type == 'commit' else memory.id)}",
+        f"ID: {token(name if is_token(name) or memory.backend != LOCAL else memory.source)}",
         f"score: {'none' if memory.score is None else f'{memory.score:.2f}'}",
-        f"source: {inline(f'{memory.backend}, {memory.source}' if memory.source else memory.backend)}",
-        f"date: {inline(memory.date or 'none', 30)}",
+        f"source: {memory.backend}, {source_name(memory)}" if memory.source else f"source: {memory.backend}",
+        f"date: {token(memory.date or 'none')}",
         *([f"status: {inline(memory.status)}"] if memory.status else []),
     )
-    return f"{number}. [{inline(memory.type or 'memory', 30)}] {title}\n   {' | '.join(facts)}"
+    title = "" if memory.title in memory.text else "\n" + quote(inline(memory.title, 80))
+    return f"{number}. [{kind_of(memory)}] {' | '.join(facts)}{title}"

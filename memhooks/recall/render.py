@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memhooks.core.config import LOCAL
 from memhooks.core.questions import is_commit, is_excerpt
-from memhooks.core.quoting import CUT, cut, inline, quote, share_out, size, without_sign_offs
+from memhooks.core.quoting import CUT, cut, inline, is_token, note, quote, share_out, size, token, without_sign_offs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +28,26 @@ _BRIEF_MEMORY = 280
 
 
 def citation(number: int, memory: Memory) -> str:
-    names = [inline(memory.source or memory.id)]
+    """A source writes `why` and `status` in its own words, and passes each name in them through `token`."""
+    names = [source_name(memory)]
     if memory.backend != LOCAL:
-        names = [inline(f"{memory.backend} {memory.id}"), *(names if memory.source not in ("", memory.id) else ())]
-    elif not is_commit(memory) and memory.id != memory.source:
-        names.insert(0, inline(f"{memory.type} {memory.id}"))
+        names = [f"{memory.backend} {token(memory.id)}", *(names if memory.source not in ("", memory.id) else ())]
+    elif not is_commit(memory) and memory.id != memory.source and (is_token(memory.id) or is_excerpt(memory)):
+        names.insert(0, f"{kind_of(memory)} {token(memory.id)}")
     status = f" [{inline(memory.status)}]" if memory.status else ""
-    return f"{number}. {', '.join(names)}, {inline(memory.date or 'undated', 30)}{status} ({inline(memory.why)})"
+    before, has_cue, rest = memory.why.partition('cue "')
+    cues, _, after = rest.rpartition('"')
+    why = inline(f"{before}cue{after}" if has_cue else before)
+    line = f"{number}. {', '.join(names)}, {token(memory.date or 'undated')}{status} ({why})"
+    return line + "\n" + quote(inline(f'cue "{cues}"')) if has_cue else line
+
+
+def source_name(memory: Memory) -> str:
+    return inline(memory.source) if is_commit(memory) else token(memory.source or memory.id)
+
+
+def kind_of(memory: Memory) -> str:
+    return memory.type if is_token(memory.type) else "memory"
 
 
 def _entries(chosen: Sequence[Candidate], room: int, heading: Callable[[int, Memory], str]) -> list[str]:
@@ -80,7 +93,7 @@ def render(
     heading: Callable[[int, Memory], str] = citation,
 ) -> tuple[str, int]:
     """The text, and how many of the chosen memories are in it."""
-    closing = [f"Note: {inline(note, 300)}" for note in notes[:3]]
+    closing = [*map(note, notes[:3])]
     if len(notes) > len(closing):
         closing.append(f"Note: {len(notes) - len(closing)} more; `memhooks doctor` lists them.")
     if excluded := selection.excluded:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memhooks.core.quoting import CUT, inline, quote, share_out, size
+from memhooks.core.quoting import CUT, note, quote, share_out, size
 from memhooks.queries import listing
 from memhooks.queries.packs import Pack
 from memhooks.recall.render import MAX_BYTES, PREAMBLE
@@ -41,4 +41,4 @@ def full_texts(found: Pack, offset: int) -> str:
 
 
 def with_notes(text: str, notes: Sequence[str]) -> str:
-    return "\n".join([text, *(f"Note: {inline(note, 300)}" for note in notes[:_MAX_NOTES])])
+    return "\n".join([text, *map(note, notes[:_MAX_NOTES])])

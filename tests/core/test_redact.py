@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memhooks.core.redact import REDACTED, printable, scrub
+from memhooks.core.redact import REDACTED, printable, private_spans, scrub
 
 # Built from pieces, so that no secret scanner takes this file for a leak.
 SECRETS = [
@@ -33,12 +33,22 @@ def test_a_key_is_redacted_and_its_sentence_kept(secret):
         ("Authorization: Bearer abcdef0123456789abcdef", "Authorization: Bearer [redacted]"),
         ("postgres://u:p@ss1@db/x", "postgres://u:[redacted]@db/x"),
         ("DB_PASSWORD=correcthorsebattery", "DB_PASSWORD=[redacted]"),
-        ("a <private>b</private> c", "a  c"),
-        ("a <PRIVATE>b</Private> c", "a  c"),
-        ("a <private>b <private>c</private> d</private> e", "a  e"),
-        ("a <private>never closed\nb", "a "),
-        ("a <pri\x00vate>b</private> c", "a  c"),
-        ("a <pri<private></private>vate>b", "a "),
+        ("a <private>b</private> c", "a […] c"),
+        ("a <PRIVATE>b</Private> c", "a […] c"),
+        ("a <private>b <private>c</private> d</private> e", "a […] e"),
+        ("a <private>never closed\nb", "a […]"),
+        ("a <pri\x00vate>b</private> c", "a […] c"),
+        ("a <pri<private></private>vate>b", "a <pri[…]vate>b"),
+        ("<private>all</private> <private>of it", ""),
+        ("a<private>b</private> c", "a[…] c"),
+        ("`a <private>b</private>` c", "`a […]` c"),
+        ("PKey<Private> a <private>b</private> c", "PKey<Private> a […] c"),
+        ("a <private>b PKey<Private> c</private> d", "a […] d"),
+        ("a <private>b<private>c</private> d</private> e", "a […] e"),
+        ("`a` <private>b `c`", "`a` […]"),
+        ("```\na\n```\n<private>b", "```\na\n```\n[…]"),
+        ("这是<private>秘密", "这是[…]"),
+        ("a\U000e0041\U000e007fb", "ab"),
         ("\x1b[31mred\x9b\u202e", "red"),
         (f"\x1b[32m{SECRETS[1]}\x1b[0m", "[redacted]"),
     ],
@@ -59,6 +69,9 @@ def test_scrub(text, expected):
         "Fix task-scheduler-and-its-many-friends",
         "Revert 0123456789abcdef0123456789abcdef01234567",
         "#include <private_api.h>",
+        "Load the PKey<Private> once, with parse::<Private>(pem)",
+        "Wrap it in `<private>` and go on",
+        "```xml\n<private>\n```\nand go on",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -68,6 +81,6 @@ def test_ordinary_text_is_left_alone(text):
 @given(st.lists(st.sampled_from(["<private>", "</private>", "<pri", "vate>", "\x1b", " ", "a", *SECRETS]) | st.text()))
 def test_nothing_private_or_unprintable_survives(pieces):
     result = scrub(" ".join(pieces))
-    assert "<private>" not in result.lower()
+    assert not private_spans(result)
     assert not any(secret in result for secret in SECRETS)
     assert printable(result) == result

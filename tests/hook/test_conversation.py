@@ -68,7 +68,7 @@ def test_compaction_restores_the_work_and_the_memories(agent):
     before = agent.read("billing/charge.py")
     assert agent.send("PreCompact") == ""
     restored = agent.send("SessionStart", source="compact")
-    assert "## Context restored after compaction\nRecent prompts, oldest first:\n> raise the attempts\n" in restored
+    assert "## Context restored after compaction\nRecent prompts, oldest first:\n> raise the attempts […]\n" in restored
     assert "Read:\n> billing/charge.py" in restored
     assert set(cited(before)) <= set(cited(restored))
     assert not set(cited(agent.read("billing/charge.py"))) & set(cited(restored))

@@ -14,7 +14,7 @@ def test_each_entry_has_type_title_id_score_and_source(example):
     text = example.run(*ASK).stdout
     assert text.startswith("## Memory Pack\n")
     assert re.search(
-        r"\d\. \[commit\] Raise charge attempts to six\n +ID: \w{12} \| score: 0\.\d\d \| source: local", text
+        r"\d\. \[commit\] ID: \w{12} \| score: 0\.\d\d \| source: local.*\n> Raise charge attempts to six", text
     )
     assert "> The gateway locks a merchant out for 15 minutes after three quick retries of one charge." in text
 

@@ -20,7 +20,7 @@ def test_a_claude_subagent_starts_with_its_task(tree):
     announce(tree, "Explain src/a.py <private>now</private>", "1")
     announce(tree, "Review the diff", "2", kind="reviewer")
     event = start(tree, "a")
-    assert (event.agent, event.role, event.prompt) == ("a", "general-purpose", "Explain src/a.py ")
+    assert (event.agent, event.role, event.prompt) == ("a", "general-purpose", "Explain src/a.py […]")
     assert told(event.targets, tree) == "mention src/a.py"
     assert start(tree, "b", kind="reviewer").prompt == "Review the diff"
 

@@ -25,14 +25,14 @@ def test_a_personal_memory_stays_out_of_the_work_tree(project):
     assert "says Ann" in file.read_text()
     assert "never recalled" in done.stderr
     assert [found["text"] for found in recalled(project, "--prompt", "walrus").values()] == [
-        "I prefer walrus operators"
+        "I prefer walrus operators […]"
     ]
 
 
 def test_private_text_and_credentials_reach_neither_the_file_nor_its_name(project):
     done = project.run("remember", f"<PRIVATE>Quokka</private> \x1b[32m{KEY} opens CI. <private>Wombat")
     (file,) = shared_files(project)
-    assert file.read_text().endswith("---\n[redacted] opens CI.\n")
+    assert file.read_text().endswith("---\n[…] [redacted] opens CI. […]\n")
     assert "-redacted-opens-ci-" in file.name
     assert "left out <private> text" in done.stderr
     assert "credential" in done.stderr

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from math import log, sqrt
 
+from memhooks.core.quoting import token
 from memhooks.local import database
 from memhooks.local.commits import code_words
 from memhooks.local.commits.history import BOT, COSMETIC, REASON, TELLING
@@ -76,13 +77,13 @@ class Signals:
         scale = log(FILE_COMMITS + 1)
         self._raise("latest in file", {commit: 1 - log(at) / scale for at, commit in enumerate(commits, 1)})
         self._raise("quiet file", dict.fromkeys(commits, 1 / sqrt(len(commits) + 5)))
-        self._explain(commits, 1, f"history of {path}")
+        self._explain(commits, 1, f"history of {token(path)}")
 
     def add_sibling(self, path: str, commits: Sequence[int]) -> None:
         """`path` differs from a target only in its ending, as a header does from its source."""
         scale = log(SIBLING_COMMITS + 1)
         self._raise("latest in sibling", {commit: 1 - log(at) / scale for at, commit in enumerate(commits, 1)})
-        self._explain(commits, 0.4, f"history of {path}")
+        self._explain(commits, 0.4, f"history of {token(path)}")
 
     def add_line_names(self, masses: dict[int, float]) -> None:
         """`masses` weighs, for each commit, the identifiers in the target lines that its message holds."""
@@ -91,7 +92,7 @@ class Signals:
 
     def add_anchor(self, path: str, commits: Sequence[int]) -> None:
         self._raise("anchor", {commit: 1 / sqrt(at) for at, commit in enumerate(commits, 1)})
-        self._explain(commits, 0.5, f"history of {path}, edited lately")
+        self._explain(commits, 0.5, f"history of {token(path)}, edited lately")
 
     def add_lines(self, label: str, owners: Sequence[int], spans: Sequence[Span]) -> None:
         """`owners` has each line's commit, or 0. The middle of a span counts most."""
@@ -121,14 +122,14 @@ class Signals:
         self._raise("wrote the words", named)
         self._raise("near the words", warmth)
         self.placed.update(warmth)
-        self._explain([*named], 1.5, f"blame of the lines of {path} that the prompt speaks of")
-        self._explain([*warmth], 0.9, f"blame of {path}")
+        self._explain([*named], 1.5, f"blame of the lines of {token(path)} that the prompt speaks of")
+        self._explain([*warmth], 0.9, f"blame of {token(path)}")
 
     def add_names(self, signal: str, by_commit: dict[int, str]) -> None:
         """Commits that name an entity or a tag of the route."""
         self._raise(signal, dict.fromkeys(by_commit, 1.0))
         for commit in sorted(by_commit, reverse=True)[:_WORD_COMMITS]:
-            self._explain([commit], 0.2, f"{signal} {by_commit[commit]}")
+            self._explain([commit], 0.2, f"{signal} {token(by_commit[commit])}")
 
     def add_message_words(self, query: Query, index: WordIndex) -> None:
         """Call this after the others: it adds the best matches, and scores every commit gathered so far."""

@@ -6,6 +6,7 @@ import os
 from math import exp, inf
 
 from memhooks.core import prompts, words
+from memhooks.core.quoting import token
 from memhooks.local.commits.blame import Blame, blames_of
 from memhooks.local.commits.history import TELLING, evidence_of
 from memhooks.local.commits.signals import FILE_COMMITS, SIBLING_COMMITS, Signals, core_of
@@ -156,4 +157,4 @@ def _staged_renames(repo: Repo) -> dict[str, str]:
 
 
 def _label(path: str, spans: Sequence[Span]) -> str:
-    return f"{path}:" + ",".join(f"{start}-{end}" for start, end in spans[:2]) + ("…" if len(spans) > 2 else "")
+    return f"{token(path)}:" + ",".join(f"{start}-{end}" for start, end in spans[:2]) + ("…" if len(spans) > 2 else "")

@@ -6,6 +6,7 @@ import marshal
 
 from memhooks.core import state
 from memhooks.core.config import LOCAL
+from memhooks.core.quoting import is_token, token
 from memhooks.core.words import words
 from memhooks.local import database
 from memhooks.local.records.folders import JOURNAL, STORE
@@ -118,7 +119,8 @@ class Records:
         on_disk = state.stamp(file.decode("utf-8", "surrogateescape"))
         self.is_stale |= on_disk is None if kind == JOURNAL else on_disk != marshal.loads(stamp)
         for successor in self.bound("supersedes", [alias(name), alias(source.rpartition("/")[2])], 1):
-            status = f"superseded by {self.db.execute(query, (successor,)).fetchone()[2]}"
+            later_name, later_source = self.db.execute(query, (successor,)).fetchone()[2:4]
+            status = f"superseded by {later_name if is_token(later_name) else token(later_source)}"
         return Memory(
             name,
             text,

@@ -10,7 +10,8 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from memhooks.core.files import decode, read_bytes
-from memhooks.core.redact import scrub
+from memhooks.core.quoting import is_token
+from memhooks.core.redact import PRIVATE_CUT, printable, private_spans, scrub
 from memhooks.local.records.folders import JOURNAL
 
 MAX_BYTES = 256 * 1024
@@ -18,11 +19,14 @@ TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "con
 IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
 
 _QUOTES = "\"'“”‘’` \t"
+_FRONTMATTER = re.compile(r"(?sm)-{3,}[ \t]*$.*?^(-{3,})[ \t]*$")
 _HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
 _STATUS = re.compile(r"(?im)^[#*_| -]*status\b[*_:| ]*\n*[*_ -]*(.+)$")
 _DATE = re.compile(r"(?<!\d)(\d{4})[-/.](0?[1-9]|1[0-2])[-/.](0?[1-9]|[12]\d|3[01])(?!\d)")
 _DATE_LINE = re.compile(r"(?im)^[#*_| -]*date\b[*_:| ]*\n*(\d{4}-\d\d-\d\d)")
-_NOT_CURRENT = re.compile(r"(?i)\W*(super[sc]eded|deprecated|rejected|obsolete|withdrawn|reverted|replaced)")
+_NOT_CURRENT = re.compile(
+    r"(?i)\W*(super[sc]eded|deprecated|rejected|obsolete|withdrawn|reverted|replaced)(?: by:? ((?:ADR )?\S+))?"
+)
 _LINK = re.compile(r"\[([^\]]{0,200})\]\([^)]{0,300}\)")
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.-]{1,80}/){1,12}[\w-]{1,80}(?:\.\w{1,8})+")
 _MAX_FRONTMATTER_CHARS = 16_000
@@ -51,7 +55,7 @@ def read_record(path: str) -> Record:
 
 
 def parse_record(content: str, default_date: str) -> Record:
-    fields, body = split_frontmatter(content.strip())
+    fields, body = split_frontmatter(_without_private(printable(content).strip()))
     text = scrub(body).strip()
     heading = _HEADING.match(text)
     title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120].rstrip())
@@ -101,6 +105,15 @@ def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
     return {str(key).strip().lower().replace("-", "_"): value for key, value in fields.items()}, body
 
 
+def _without_private(content: str) -> str:
+    """Cuts the spans that run over several fields, or on into the body. The line that ends the frontmatter stays."""
+    end = found.start(1) if (found := _FRONTMATTER.match(content)) else 0
+    for start, stop in reversed(private_spans(content) if end else []):
+        if start < end and "\n" in content[start:stop]:
+            content = content[:start] + (f"\n---\n{PRIVATE_CUT}" if stop > end else "") + content[stop:]
+    return content
+
+
 def _day_in(text: str) -> str:
     found = _DATE.search(text)
     return "{}-{:0>2}-{:0>2}".format(*found.groups()) if found else ""
@@ -125,7 +138,15 @@ def _tidy(value: str) -> str:
 def _status(fields: dict[str, Any], text: str) -> str:
     """Empty while the record is current."""
     if successor := _one(fields, "superseded_by"):
-        return f"superseded by {successor}"
+        return f"superseded by {successor}" if _is_name(successor) else "superseded"
     stated = _STATUS.search(text[:3000])
     status = _LINK.sub(r"\1", _one(fields, "status") or (stated[1] if stated else "")).strip("*_|. ")
-    return status[:1].lower() + status[1:120] if _NOT_CURRENT.match(status) else ""
+    if not (found := _NOT_CURRENT.match(status)):
+        return ""
+    successor = (found[2] or "").rstrip(".,;:")
+    return found[1].lower() + f" by {successor}" * (_is_name(successor) and not successor.isalpha())
+
+
+def _is_name(successor: str) -> bool:
+    """A status stands on our own line, so it holds none of the record's prose."""
+    return is_token(re.sub(r"\AADR (?=\d)", "ADR", successor))

@@ -7,6 +7,7 @@ from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import Lock
 from memhooks.core.questions import Candidate
+from memhooks.core.quoting import token
 from memhooks.local import database
 from memhooks.local.matching import Names, WordIndex, best, discounted
 from memhooks.local.records import index
@@ -233,9 +234,9 @@ def _ties(
     """The records that belong to the task whatever their words, weakest tie first so that the strongest stays."""
     ties: dict[int, tuple[float, str]] = {}
     if not request.unasked:
-        ties.update((record, (_HAS_WORDS, f"entity {named[record]}")) for record in sorted(named)[-_CONSIDERED:])
+        ties.update((record, (_HAS_WORDS, f"entity {token(named[record])}")) for record in sorted(named)[-_CONSIDERED:])
     if request.paths or not request.unasked:
-        ties.update((record, (_HAS_TAG, f"tag {tag}")) for record, tag in tagged.items())
+        ties.update((record, (_HAS_TAG, f"tag {token(tag)}")) for record, tag in tagged.items())
     folders = [folder for path in request.paths for folder in _with_folders(path)[:-1]]
     for bond, names, worth in (
         ("path", () if request.query else request.anchors, _ABOUT_ANCHOR),
@@ -244,7 +245,7 @@ def _ties(
         ("path", request.paths, _ABOUT_FILE),
     ):
         found = records.bound(bond, names, _CONSIDERED)
-        ties.update((record, (worth, f"about {name}")) for record, name in found.items())
+        ties.update((record, (worth, f"about {token(name)}")) for record, name in found.items())
     return ties
 
 
