@@ -9,7 +9,6 @@ import zlib
 from memhooks_adapters import replies, wording
 from memhooks_adapters.adapter import Adapter, narrow_then_wide
 from memhooks_adapters.base import BackendError, Memory, Request
-from memhooks_adapters.mcp_client import HttpSession, Session, StdioSession
 from memhooks_adapters.replies import at
 from memhooks_adapters.web import Calls, Server, segment, unless_missing
 
@@ -28,13 +27,13 @@ class Generic(Adapter):
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         super().__init__(config)
-        self._session: Session | None = None
-        if "command" in config:
-            if "tool" not in config:
-                raise BackendError("`command` starts an MCP server, so its table needs `tool` too")
-            self._session = StdioSession(config["command"], _filled(config.get("env", {}), {"key": self.key}))
-        elif "tool" in config:
-            self._session = HttpSession()
+        self._tools = None
+        if "tool" in config:
+            from memhooks_adapters.mcp_tools import Tools
+
+            self._tools = Tools(config.get("command"), _filled(config.get("env", {}), {"key": self.key}))
+        elif "command" in config:
+            raise BackendError("`command` starts an MCP server, so its table needs `tool` too")
 
     def has_memories(self, request: Request) -> bool:
         """All that can be known is that a search works."""
@@ -42,8 +41,8 @@ class Generic(Adapter):
         return True
 
     def close(self) -> None:
-        if self._session:
-            self._session.close()
+        if self._tools:
+            self._tools.close()
         super().close()
 
     def _server(self) -> Server:
@@ -95,8 +94,8 @@ class Generic(Adapter):
         }
         has_address_query = "{query}" in table.get("url", "")
         arguments = _filled(table.get("request", {} if has_address_query else {"query": "{query}"}), values)
-        if self._session:
-            reply = self._session.call_tool(calls, table["tool"], arguments)
+        if self._tools:
+            reply = self._tools.call(calls, table["tool"], arguments)
         else:
             url = _PLACEHOLDER.sub(lambda match: _in_url(_value(match[1], values)), table["url"])
             if (method := table.get("method", "POST" if arguments else "GET").upper()) == "GET":

@@ -38,11 +38,10 @@ _MEANINGS = {401: "the key is missing or wrong", 403: "the key lacks permission"
 class StatusError(BackendError):
     """The server answered, but not with success."""
 
-    def __init__(self, message: str, status: int, retry_after: float = 0, body: Any = None) -> None:
+    def __init__(self, message: str, status: int, retry_after: float = 0) -> None:
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
-        self.body = body
 
 
 class Server:
@@ -126,11 +125,13 @@ class Calls:
         return UNSENT
 
     @contextmanager
-    def stream(self, method: str, url: str, body: Any) -> Iterator[tuple[Mapping[str, str], Iterator[bytes]]]:
+    def stream(
+        self, method: str, url: str, body: Any, more_headers: Mapping[str, str] | None = None
+    ) -> Iterator[tuple[Mapping[str, str], Iterator[bytes]]]:
         """A successful reply's headers, and its body as it arrives."""
         address, content = _encoded(url), None if body is None else json.dumps(body).encode()
         headers = USUAL_HEADERS | ({"content-type": "application/json"} if content else {})
-        headers |= {name.lower(): value for name, value in self.headers.items()}
+        headers |= {name.lower(): value for name, value in {**self.headers, **(more_headers or {})}.items()}
         is_direct = self.in_hook and socket_transport.serves(address, headers)
         try:
             send = socket_transport.send if is_direct else self.server.pool().send
@@ -158,12 +159,12 @@ class Calls:
         phrase = next((known.phrase.lower() for known in HTTPStatus if known == status), "unknown")
         message = f"HTTP {status} ({meaning or _MEANINGS.get(status, phrase)})"
         try:
-            body = parsed(b"".join(chunks))
+            detail = self.brief(_detail(parsed(b"".join(chunks))))
         except (BackendError, OSError):
-            body = None
-        detail, wait = self.brief(_detail(body)), headers.get("retry-after", "")
+            detail = ""
+        wait = headers.get("retry-after", "")
         return StatusError(
-            f"{message}: {detail}" if detail else message, status, float(wait) if wait.isdecimal() else 0, body
+            f"{message}: {detail}" if detail else message, status, float(wait) if wait.isdecimal() else 0
         )
 
     def left(self) -> float:

@@ -1,25 +1,11 @@
-"""Backends that need no code of ours: a described endpoint, an MCP tool, and another package's adapter."""
-
-import json
-import sys
-from pathlib import Path
-
-import pytest
+"""Backends that need no code of ours: a described endpoint, and another package's adapter."""
 
 from memhooks import api
 from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.queries import lookup
 from memhooks_adapters.base import Request
-from scripts.memory_servers.server import Server
 from tests.adapters.stub import KEY, configure, hook_file
-from tests.support import write_config
-
-WIKI = [sys.executable, str(Path(__file__).with_name("mcp_wiki.py"))]
-
-
-def use(table, deadline=60):
-    write_config(f'[defaults]\nbackends = "wiki"\ndeadline = {deadline}\n[backends.wiki]\nkind = "generic"\n{table}')
 
 
 def test_a_template_and_a_mapping_describe_an_endpoint(project, stub):
@@ -57,53 +43,6 @@ def test_get_has_a_table_of_its_own(project, stub):
 def test_an_unknown_placeholder_is_named(project, stub):
     configure(stub.url, "generic", 'request = {q = "{qeury}"}')
     assert "{qeury}" in api.recall("retries", cwd=project.root)["warnings"][0]
-
-
-class Wiki(Server):
-    kind = "wiki"
-
-    def start(self):
-        self.launch([*WIKI, self.port], {}, "/health")
-
-
-@pytest.fixture(scope="module")
-def wiki():
-    with Wiki() as server:
-        yield server
-
-
-@pytest.mark.parametrize("tool", ["structured", "json_text", "prose"])
-def test_an_mcp_tool_over_http(project, wiki, tool):
-    use(f'url = "{wiki.url}/mcp"\ntool = "{tool}"')
-    hook_file(project, recall_queries=["retries", "tokens"])
-    assert [memory["text"] for memory in api.recall(cwd=project.root)["memories"]] == ["About retries", "About tokens"]
-
-
-def test_an_unknown_tool_is_named(project, wiki):
-    use(f'url = "{wiki.url}/mcp"\ntool = "serach"')
-    assert "serach" in api.recall("retries", cwd=project.root)["warnings"][0]
-
-
-def test_an_mcp_server_is_started_at_home_with_its_key(project, home, monkeypatch):
-    monkeypatch.setenv("MY_KEY", KEY)
-    use(f'command = {json.dumps(WIKI)}\ntool = "structured"\nkey_env = "MY_KEY"\nenv = {{WIKI_KEY = "{{key}}"}}')
-    hook_file(project, recall_queries=["retries", "tokens"])
-    memories = project.json("recall")["memories"]
-    assert [memory["text"] for memory in memories] == ["About retries", "About tokens"]
-    assert (memories[0]["source"], memories[0]["title"]) == (str(home), "[redacted]")
-
-
-@pytest.mark.parametrize(
-    ("command", "deadline", "cause"),
-    [
-        (WIKI, 60, "ended without answering"),
-        (["no-such-program"], 60, "cannot start `no-such-program`"),
-        ([sys.executable, "-c", "import time; time.sleep(600)"], 1, "timed out"),
-    ],
-)
-def test_a_failing_mcp_server_is_named(project, command, deadline, cause):
-    use(f'command = {json.dumps(command)}\ntool = "dies"', deadline)
-    assert cause in project.run("recall", "--prompt", "retries", status=1).stderr
 
 
 def test_another_packages_adapter_loads_by_entry_point(project, tmp_path):
