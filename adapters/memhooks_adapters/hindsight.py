@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _TYPES = ("world", "experience", "observation")
 _TOKENS_PER_MEMORY = 256
+_MODELS_PER_PAGE = 1000  # the most that it gives
+_MOST_MODELS = 50_000
 
 
 class Hindsight(Adapter):
@@ -73,9 +75,16 @@ class Hindsight(Adapter):
                 page = _read_page(calls, text(node.get("id")), request)
                 page.status = "stale: newer memories exist" if node.get("is_stale") else ""
                 return [page]
-        models = records(calls.get(f"{_bank(request)}/mental-models", detail="content"), "items")
-        named = [model for model in models if name in (text(model.get("name")).casefold(), model.get("id"))]
-        return [_as_page(model, "content", "last_refreshed_at") for model in named[:1]]
+        models = f"{_bank(request)}/mental-models"
+        for offset in range(0, _MOST_MODELS, _MODELS_PER_PAGE):
+            listed = records(calls.get(models, limit=_MODELS_PER_PAGE, offset=offset), "items")
+            for model in listed:
+                if name in (text(model.get("name")).casefold(), model.get("id")):
+                    whole = calls.get(f"{models}/{segment(text(model.get('id')))}", detail="content")
+                    return [_as_page(whole, "content", "last_refreshed_at")]
+            if len(listed) < _MODELS_PER_PAGE:
+                break
+        return []
 
 
 def _bank(request: Request) -> str:
@@ -100,11 +109,12 @@ def _is_relevant(result: Record, request: Request) -> bool:
 
 
 def _memory(record: Record) -> Memory:
+    kind, _, sha = text(record.get("document_id")).partition(":")  # its coding plug-in stores commits so
     return Memory(
         text(record.get("id")),
         text(record.get("text")),
-        source=text(record.get("context")),
-        date=day(record.get("occurred_start") or record.get("mentioned_at")),
+        source=f"commit {sha[:8]}" if kind == "git" and sha else text(record.get("context")),
+        date=day(record.get("mentioned_at") or record.get("occurred_start")),  # as the listing does
         score=number(at(record, "scores.semantic")),  # `final` follows the rank, and can exceed 1
         type=text(record.get("type") or record.get("fact_type")),
         tags=texts(record.get("tags")),

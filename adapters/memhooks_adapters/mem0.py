@@ -92,6 +92,7 @@ class Mem0(Adapter):
                 clauses = [narrowing, *({"metadata": {name: value}} for name, value in required.items())]
                 clauses += [{"NOT": [{"categories": {"in": unwanted}}]}] if filtered and unwanted else []
                 body |= {"filters": self._platform_filter(request, clauses), "rerank": options.get("rerank")}
+                body["latest_only"] = True  # or superseded facts come too
             else:
                 body |= {"filters": required | narrowing | self._scopes(False, request)[0], "explain": True}
             return [*map(_memory, _results(calls.post("/v3/memories/search/" if platform else "/search", body)))]
@@ -101,7 +102,7 @@ class Mem0(Adapter):
     def _list_on(self, platform: bool, calls: Calls, request: Request) -> list[Record]:
         """The self-hosted server neither sorts nor filters by date, so take all that it gives."""
         if platform:
-            body = {"filters": self._platform_filter(request, [])}
+            body = {"filters": self._platform_filter(request, []), "latest_only": True}
             return _results(calls.post("/v3/memories/", body, page=1, page_size=200))
         return _results(calls.get("/memories", top_k=_MOST_THE_SERVER_LISTS, **self._scopes(False, request)[0]))
 
@@ -123,7 +124,8 @@ class Mem0(Adapter):
             names = ["app_id" if platform else "agent_id"]
         else:
             names = ["user_id", "app_id"] if platform and not fixed else ["user_id"]
-        return [fixed | {name: request.bank} for name in names]
+        bank = request.bank if platform else "-".join(request.bank.split())  # the server refuses an id with a space
+        return [fixed | {name: bank} for name in names]
 
 
 def _platform_hints(tags: list[str], sources: list[str]) -> list[Record]:
@@ -149,6 +151,12 @@ def _results(reply: Any) -> list[Record]:
     return records(reply, "" if isinstance(reply, list) else "results")  # older versions give a bare list
 
 
+def _status(record: Record) -> str:
+    """Asked by its id, the Platform gives a memory that is no longer current."""
+    state, successor = text(record.get("lifecycle_state")), text(record.get("replaced_by"))
+    return f"superseded by {successor}" if successor else "" if state == "active" else state
+
+
 def _memory(record: Record) -> Memory:
     # `score` is divided by a maximum that changes with the query; the similarity is what the floor is about.
     scores = (
@@ -163,4 +171,5 @@ def _memory(record: Record) -> Memory:
         type=text(at(record, "metadata.type")),
         tags=texts(record.get("categories")) + texts(at(record, "metadata.tags")),
         paths=texts(at(record, "metadata.files")),
+        status=_status(record),
     )

@@ -6,14 +6,14 @@ from functools import partial
 from urllib.parse import unquote
 
 from memhooks_adapters import wording
-from memhooks_adapters.adapter import Adapter, narrow_then_wide
+from memhooks_adapters.adapter import Adapter, narrow_then_wide, synthesised
 from memhooks_adapters.base import BackendError, Memory, Request
 from memhooks_adapters.replies import at, day, moment, number, records, text, texts
 from memhooks_adapters.web import Calls, StatusError, unless_missing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
     from typing import ClassVar
 
     from memhooks_adapters.replies import Record
@@ -22,6 +22,9 @@ _SCHEME = "viking://"
 _OWN_MEMORIES = "viking://~/memories"
 _GROUPS = ("memories", "resources", "skills")
 _FILES = 2  # the level of a file's own content, below its folders' abstracts and overviews
+_DEPTH = 32  # its own default is 3, and events lie at 5
+_ENTRIES_PER_PAGE = 1000
+_MAX_PAGES = 20
 
 
 class OpenViking(Adapter):
@@ -72,15 +75,13 @@ class OpenViking(Adapter):
 
         found = narrow_then_wide(request, find, has_filter=bool(wanted))[: request.limit]
         calls.together([partial(_add_date, calls, memory) for memory in found])
-        return found
+        return (_digest(calls, request, found) if request.synthesis else []) + found
 
     def _newest(self, calls: Calls, request: Request) -> list[Memory]:
-        options = {"recursive": True, "output": "original", "include_tags": True, "sort_by": "mtime"}
-        reply = calls.get("/api/v1/fs/ls", uri=_folder(request) or _OWN_MEMORIES, sort_order="desc", **options)
         first, last = moment(request.since) or "", moment(request.until) or "9"
         files = [
             entry
-            for entry in records(reply, "result")
+            for entry in _entries(calls, _folder(request) or _OWN_MEMORIES)
             if not entry.get("isDir") and first <= text(entry.get("modTime")) <= last
         ]
         files.sort(key=lambda entry: text(entry.get("modTime")), reverse=True)
@@ -104,6 +105,41 @@ class OpenViking(Adapter):
             None if uri.endswith(".md") else self._get(calls, f"{uri}.md", request)
         )
         return [page] if page else []
+
+
+def _entries(calls: Calls, folder: str) -> Iterator[Record]:
+    """All below the folder. A tree too large for half of the time is listed in part, to leave time for reading."""
+    options = {"output": "original", "include_tags": True, "level_limit": _DEPTH, "node_limit": _ENTRIES_PER_PAGE}
+    half = calls.left() / 2
+    for page in range(_MAX_PAGES):
+        reply = calls.get("/api/v1/fs/tree", uri=folder, offset=page * _ENTRIES_PER_PAGE, **options)
+        yield from records(reply, "result")
+        if not at(reply, "has_more") or calls.left() < half:
+            return
+
+
+def _digest(calls: Calls, request: Request, found: list[Memory]) -> list[Memory]:
+    """This route takes no folder, so it is held to the files just found, less those that must not be retold."""
+    unwanted = ["<private", *(entry.casefold() for entry in request.exclude)]
+    uris = [
+        memory.id for memory in found if not any(word in f"{memory.id} {memory.text}".casefold() for word in unwanted)
+    ]
+    if not uris and calls.transcript is None:
+        return []
+    body = {
+        "query": request.query,
+        "mode": "context",
+        "filter": {"op": "must", "field": "uri", "conds": uris},
+        "detail": "full",
+        "max_tokens": 8000,
+        "rewrite": True,
+    }
+    reply = calls.post("/api/v1/search/search", body)
+    if (outcome := at(reply, "result.stats.rewrite")) in ("failed", "timeout"):
+        raise StatusError(f"its model wrote no digest ({outcome}); set one up there, or turn `synthesis` off", 422)
+    if any(entry.get("uri") not in uris for entry in records(reply, "result.entries")):
+        raise StatusError("its digest drew on files that it was not given, so it is not shown", 422)
+    return synthesised(text(at(reply, "result.digest")), "digest")
 
 
 def _folder(request: Request) -> str | None:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 # An embedding of a long list is near to nothing in it.
 _MAX_HINTS = 4
 _MAX_QUERY = 1500
+# Servers cut a query at a few hundred tokens, and a character can be several. A longer prompt follows the paths.
+_SURELY_UNCUT = 120
 _ENDINGS = ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "s", "e", "y")
 _AROUND_PATHS = str.maketrans("\\`'\"()[]{}<>,:;*!?", "/" + " " * 17)
 
@@ -24,7 +26,8 @@ def paths_of(request: Request) -> list[str]:
 
 def plain_query(request: Request) -> str:
     """The question; for a task, the prompt and the paths being worked on."""
-    return " ".join([request.query[:_MAX_QUERY], *paths_of(request)]).strip()
+    query, paths = request.query[:_MAX_QUERY], paths_of(request)
+    return " ".join([query, *paths] if len(query) <= _SURELY_UNCUT else [*paths, query]).strip()
 
 
 def widest_query(request: Request) -> str:

@@ -61,10 +61,10 @@ class Hindsight(Server):
         body = {"name": name, "source_query": query, "trigger": {"fact_types": ["world"], "mode": "full"}}
         self._wait_until_written(f"{pages}/{self.call('POST', pages, body)['page_id']}", "body")
 
-    def seed_mental_model(self, bank: str, name: str, query: str) -> None:
+    def seed_mental_models(self, bank: str, names: Sequence[str], query: str) -> None:
         models = f"{_BANKS}/{bank}/mental-models"
-        model = self.call("POST", models, {"name": name, "source_query": query})
-        self._wait_until_written(f"{models}/{model['mental_model_id']}", "content")
+        for model in [self.call("POST", models, {"name": name, "source_query": query}) for name in names]:
+            self._wait_until_written(f"{models}/{model['mental_model_id']}", "content")
 
     def contents(self) -> Any:
         banks = [bank["bank_id"] for bank in self.call("GET", _BANKS)["banks"]]

@@ -11,6 +11,7 @@ from scripts.memory_servers.server import Seed, Server
 
 class OpenViking(Server):
     kind = "openviking"
+    model_url = ""  # of an OpenAI-style language model, which only a digest needs
 
     def start(self) -> None:
         program = install.environment("openviking-0.5.2", "openviking==0.5.2") / "openviking-server"
@@ -19,6 +20,8 @@ class OpenViking(Server):
             "storage": {"workspace": str(self.home / "workspace")},
             "embedding": {"dense": dense | {"dimension": 384, "input": "text"}},
         }
+        if self.model_url:
+            settings["query_planner"] = dense | {"api_base": self.model_url, "model": "stand-in"}
         (self.home / "ov.conf").write_text(json.dumps(settings))
         self.launch([program, "--config", "ov.conf", "--host", "127.0.0.1", "--port", self.port], {}, "/ready")
 

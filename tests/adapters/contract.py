@@ -21,11 +21,11 @@ PAYMENTS = "Why are failed payments retried only once?"
 
 
 @contextmanager
-def seeded(server):
-    """The server with two banks. When the tests are over, it must hold just what it held before them."""
+def seeded(server, more_banks=None):
+    """The server with two banks or more. When the tests are over, it must hold just what it held before them."""
     with server:
-        server.seed("shop", SHOP)
-        server.seed("payroll", PAYROLL)
+        for bank, seeds in {"shop": SHOP, "payroll": PAYROLL, **(more_banks or {})}.items():
+            server.seed(bank, seeds)
         before = server.contents()
         assert before
         yield server

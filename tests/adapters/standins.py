@@ -41,15 +41,16 @@ class Mem0Platform(StandIn):
         return super().config(bank) + 'api = "platform"\n'
 
     def route(self, call, body):
+        stored = [record for record in self.stored if not (body.get("latest_only") and record.get("replaced_by"))]
         match call.method, call.path:
             case "GET", "/v1/ping/":
                 return {"org_id": "org", "project_id": "project", "user_email": "test@example.invalid"}
             case "POST", "/v3/memories/search/":
-                scored = _nearest(body["query"], _matching(self.stored, body["filters"]), "memory")
+                scored = _nearest(body["query"], _matching(stored, body["filters"]), "memory")
                 hits = [(score, record) for score, record in scored if score >= body["threshold"]][: body["top_k"]]
                 return {"results": [hit | {"score": n / 2, "score_breakdown": {"semantic": n}} for n, hit in hits]}
             case "POST", "/v3/memories/":
-                return {"next": None, "previous": None, "results": _matching(self.stored, body["filters"])}
+                return {"next": None, "previous": None, "results": _matching(stored, body["filters"])}
         return next((record for record in self.stored if call.path == f"/v1/memories/{record['id']}/"), None)
 
 

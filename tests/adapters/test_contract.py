@@ -2,7 +2,9 @@
 
 import pytest
 
-from scripts.memory_servers.sample import RETRY, THUMBNAILS
+from memhooks.queries import lookup
+from memhooks_adapters.base import Request
+from scripts.memory_servers.sample import RECENT, RETRY, SHOP, THUMBNAILS
 from tests.adapters import contract
 from tests.adapters.standins import Honcho, Mem0Platform
 
@@ -17,6 +19,13 @@ class TestMem0Platform(contract.Lists):
     def test_a_memory_that_opens_with_the_name_serves_as_a_page(self):
         pack = self.recall(knowledge_pages=["Thumbnails are rendered", "Payments retried"])
         assert [memory["text"] for memory in pack["memories"]] == [THUMBNAILS.text]
+
+    def test_a_superseded_fact_is_left_out_or_marked(self, monkeypatch):
+        old = self.server.stored[SHOP.index(RECENT)]
+        monkeypatch.setitem(old, "replaced_by", "m2")
+        assert self.recall(contract.title(RECENT))["status"] == "empty"
+        assert RECENT.text not in [memory.text for memory in self.ask(lookup.look_into, Request()).memories]
+        assert self.ask(lookup.look_into, Request(), lookup.by_id(old["id"])).memories[0].status == "superseded by m2"
 
 
 class TestHonchoMessages(contract.Browses):

@@ -86,6 +86,18 @@ def test_a_hook_file_cannot_lower_the_floor(project, stub):
     assert [memory["text"] for memory in pack["memories"]] == ["strong"]
 
 
+def test_a_mental_model_is_found_beyond_hindsights_first_page(project, stub):
+    models = [{"id": f"m{number}", "name": f"Model {number}", "content": "Its text."} for number in range(1100)]
+
+    def answer(call):
+        start, size = int(call.params.get("offset", 0)), int(call.params.get("limit", 100))
+        return models[-1] if call.path.endswith("/m1099") else {"roots": [], "items": models[start : start + size]}
+
+    stub.answer = answer
+    configure(stub.url, "hindsight")
+    assert recall(project, recall_queries=[], mental_models=["Model 1099"])["memories"][0]["text"] == "Its text."
+
+
 def test_mem0_finds_out_which_api_it_talks_to(project, stub):
     configure(stub.url)
     stub.answer = lambda call: found("hosted") if call.path == "/v3/memories/search/" else (404, {})

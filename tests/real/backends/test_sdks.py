@@ -54,9 +54,9 @@ def test_mem0_platform():
 from mem0 import MemoryClient
 client = MemoryClient(api_key=KEY, host=URL)
 filters = {{"AND": [{{"app_id": "shop"}}]}}
-[hit] = client.search({PAYMENTS!r}, filters=filters, top_k=5, threshold=0.3, rerank=True)["results"]
+[hit] = client.search({PAYMENTS!r}, filters=filters, top_k=5, threshold=0.3, rerank=True, latest_only=True)["results"]
 result = [hit["memory"], client.get(hit["id"])["memory"]]
-result.append(len(client.get_all(filters=filters, page=1, page_size=200)["results"]))
+result.append(len(client.get_all(filters=filters, page=1, page_size=200, latest_only=True)["results"]))
 """
         assert with_sdk(mem0.python(), server, script) == ours == [RETRY.text, RETRY.text, len(SHOP)]
         assert take_requests(server) == sent
