@@ -16,7 +16,7 @@ _SMALLEST_PART = 160
 
 
 def compose(told: Iterable[tuple[str, str]], answers: Sequence[Answer], answered: Collection[str]) -> str:
-    """The cues that brought no memory, and the statements; most local file first. What is cut to fit is marked."""
+    """The cues and pages that brought nothing, and the statements; most local file first. A cut is marked."""
     by_file: dict[str, list[str]] = {}
     for source, part in [*_open_cues(answers, answered), *told]:
         by_file.setdefault(source, []).append(part)
@@ -39,15 +39,15 @@ def compose(told: Iterable[tuple[str, str]], answers: Sequence[Answer], answered
 def _open_cues(answers: Sequence[Answer], answered: Collection[str]) -> Iterator[tuple[str, str]]:
     """Keeps "found nothing" apart from "could not ask"."""
     missed = {answer.question.key for answer in answers if answer.delay or answer.error}
-    lists: dict[tuple[str, bool], dict[str, None]] = {}
+    lists: dict[tuple[str, str, bool], dict[str, None]] = {}
     for question in (answer.question for answer in answers):
         if question.cue_source and question.key not in answered:
-            lists.setdefault((question.cue_source, question.key in missed), {})[inline(question.request.query, 500)] = (
-                None
-            )
-    for (source, was_missed), cues in lists.items():
+            noun = "Knowledge pages" if question.request.kind == "page" else "Cues"
+            own = lists.setdefault((question.cue_source, noun, question.key in missed), {})
+            own[inline(question.request.query, 500)] = None
+    for (source, noun, was_missed), cues in lists.items():
         outcome = "could not be asked of every backend" if was_missed else "found nothing"
-        heading = f"Cues of {inline(source)} that {outcome} (other memory tools may answer them):"
+        heading = f"{noun} of {inline(source)} that {outcome} (other memory tools may answer them):"
         yield source, f"{heading}\n{quote(chr(10).join(cues))}"
 
 

@@ -62,8 +62,9 @@ def _from_routes(scene: Scene) -> list[Question]:
     cues: dict[str, tuple[Cue, Question]] = {}
     withheld = _withheld(scene)
     for route in scene.routes.values():
-        for name, why in _page_names(route):
-            question = Question(_request([route]).replace(kind="page", query=name), name, why, 1, withheld=withheld)
+        for name, source in _page_names(route):
+            why = f"knowledge page of {source}" if source else "mental model"
+            question = Question(_request([route]).replace(kind="page", query=name), name, why, 1, source, withheld)
             pages.setdefault(question.key, question)
         for cue in route.cues:
             question = _from_cue(scene, route, cue, withheld)
@@ -115,10 +116,10 @@ def _about_failure(scene: Scene) -> list[Question]:
 
 
 def _page_names(route: Route) -> list[tuple[str, str]]:
-    """Each with its reason. Hindsight's mental models are pages too."""
-    pages = [(page.text, f"knowledge page of {page.source}") for page in route.knowledge_pages]
+    """Each with its hook file, where that is known. Hindsight's mental models are pages too."""
+    pages = [(page.text, page.source) for page in route.knowledge_pages]
     models = route.backends.get("hindsight", {}).get("mental_models") or []
-    pages += [(str(name), "mental model") for name in (models if isinstance(models, list) else [models])]
+    pages += [(str(name), "") for name in (models if isinstance(models, list) else [models])]
     return pages[:_MAX_CUES]
 
 

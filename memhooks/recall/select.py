@@ -10,6 +10,7 @@ from memhooks.core.questions import Candidate
 from memhooks.core.quoting import cut, quote, size, without_sign_offs
 from memhooks.core.words import unique, words
 from memhooks.recall import gate
+from memhooks.recall.copies import with_originals
 from memhooks.routing.exclude import Excludes
 
 TYPE_CHECKING = False
@@ -49,7 +50,7 @@ def select(
     reasons: dict[str, list[str]] = {}
     excluded: set[str] = set()
     turns: dict[str, int] = {}
-    for answer in answers:
+    for answer in with_originals(answers):
         question, kind = answer.question, answer.question.request.kind
         kept = _kept(answer, excluded)
         if kind == "standing":  # they have a budget of their own, and take nobody's place
