@@ -2,7 +2,7 @@
 
 Every figure is a whole process, as a multiple of `python -c pass` in the same run. A peer's hook is the shell command
 in its plugin's hooks.json, and talks to its real server, which holds the latest commits. Hindsight's time includes
-that server's work, so ours is also timed with the same server beside `local`.
+that server's work, so ours is also timed with the same server, alone and beside `local`.
 
 claude-mem comes from npm. Claude Code runs its read hook in the background and waits for its prompt hook, which is
 timed at its cheapest: on a private prompt, since any other makes the worker call a language model. Hindsight's plugin
@@ -12,6 +12,7 @@ is in no package, so it is timed only if you name a copy.
 import argparse
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -91,13 +92,31 @@ def our_cases(bench: Bench) -> Cases:
     return cases | {f"{moment} that recalls": bench.hook(moment) for moment in ("prompt", "read")}
 
 
-def connected(bench: Bench, server: Hindsight) -> Bench:
+def first_prompt(bench: Bench) -> Callable[[int], float]:
+    """As in a real conversation, the start has come before it, and the cues' answers have been fetched ahead."""
+
+    def case(turn: int) -> float:
+        agent = Agent(bench.past.root, bench.past.env, str(bench.venv / "memhooks"))
+        agent.send("SessionStart", source="startup")
+        bench.past.wait_for_jobs()
+        payload = agent.payload("UserPromptSubmit", prompt=bench.prompts[turn % len(bench.prompts)])
+        taken, reply = timing.seconds(agent.command, agent.root, bench.past.env, payload)
+        shutil.rmtree(Path(bench.past.env["HOME"], ".cache/memhooks/prefetched"))  # the other cases go without
+        if b"additionalContext" not in reply or b"could not ask" in reply:
+            raise RuntimeError(f"our hook was meant to recall: {reply!r}")
+        return taken
+
+    return case
+
+
+def connected(bench: Bench, server: Hindsight, *, local: bool = True) -> Bench:
     """Checked, because a hook that cannot reach its server would look fast."""
     past = bench.past
-    peers.use_backends(past, [server], past.root.name, local=True)
+    peers.use_backends(past, [server], past.root.name, local=False)  # or its copies of commits would not show
     pack = Agent(past.root, past.env, str(bench.venv / "memhooks")).prompt(bench.prompts[0])
     if f". {server.kind} " not in pack:
         raise RuntimeError(f"our hook cited nothing from {server.kind}:\n{pack}")
+    peers.use_backends(past, [server], past.root.name, local=local)
     return bench
 
 
@@ -136,8 +155,11 @@ def main() -> None:
             server = stack.enter_context(Hindsight())
             server.seed(bench.past.root.name, seeds)
             systems["hindsight"] = hindsight_cases(bench, args.hindsight_plugin.resolve(), server)
-            both = connected(Bench(args.clone, folder / "connected", venv).prepare(), server)
-            systems["memhooks with hindsight"] = our_cases(both)
+            for name, local in (("local and hindsight", True), ("hindsight alone", False)):
+                ours = connected(
+                    Bench(args.clone, folder / name.replace(" ", "-"), venv).prepare(), server, local=local
+                )
+                systems[f"memhooks with {name}"] = our_cases(ours) | {"prompt after a start": first_prompt(ours)}
         compare(bench, systems, args.rounds)
 
 

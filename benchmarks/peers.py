@@ -69,7 +69,7 @@ def use_backends(past: Past, peers: Sequence[Server], bank: str, *, local: bool)
 
 
 def routed(past: Past, task: replay.Task, peers: Sequence[Server], bank: str, *, local: bool) -> list[str]:
-    """The commits in the pack. One that two backends give takes two places."""
+    """The commits in the pack."""
     use_backends(past, peers, bank, local=local)
     spans = replay.edited_spans(past.clone, task.commit)
     pack = json.loads(past.memhooks("recall", f"--prompt={task.prompt}", "--format", "json", "--", *spans))

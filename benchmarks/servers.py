@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import timing
 from benchmarks.fanout import Server
-from benchmarks.peer_hooks import compare, connected
+from benchmarks.peer_hooks import compare, connected, first_prompt
 from benchmarks.speed import Bench
 from scripts.memory_servers import Hindsight
 
@@ -44,6 +44,7 @@ def main() -> None:
         bench = Bench(args.clone, Path(folder, "bench"), timing.fresh_install(Path(folder)))
         connected(bench.prepare(), server)
         cases = {f"{moment} that recalls": bench.hook(moment) for moment in ("prompt", "read", "edit")}
+        cases["prompt after a start"] = first_prompt(bench)
         compare(bench, {"a server that answers at once": cases}, args.rounds)
         echo.shutdown()
 

@@ -11,6 +11,8 @@ KINDS: dict[str, tuple[str, str | None]] = {
     "mem0": ("memhooks_adapters.mem0:Mem0", "{name}"),
     "openviking": ("memhooks_adapters.openviking:OpenViking", None),
 }
+# The kinds that answer a cue without regard to the prompt or the touched paths, unless a template sends those.
+BY_WORDS_ALONE = ("generic", "hindsight", "honcho", "mem0", "openviking")
 
 
 def kind_named(name: str) -> str:

@@ -28,6 +28,7 @@ JOBS = {
     "graph": "memhooks.local.commits.graph:graph_job",
     "vectors": "memhooks.local.embeddings.building:vectors_job",
     "embed": "memhooks.local.embeddings.building:embed_job",
+    "prefetch": "memhooks.hook.prefetch:prefetch_job",
 }
 # Covers the moment before a worker takes its lock, and keeps a failing job from being started by every hook.
 _RETRY_SECONDS = 3

@@ -50,6 +50,10 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         deadline.last_act = None
         if text or delay or event.moment != "tool":
             _log(home, event, deadline, text, memories, delay=delay)
+        if event.moment == "start" and scenes[-1].settings.servers:
+            from memhooks.hook import prefetch
+
+            prefetch.start(scenes[-1], event.cwd)
         has_edited = not event.failed and any(target.action in ("edit", "delete") for target in event.targets)
         if has_edited:
             _record_anchors(scenes, event)

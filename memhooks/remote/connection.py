@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 
+from memhooks.core import state
 from memhooks.core.config import main_checkout
 from memhooks.core.redact import REDACTED, printable, scrub
 from memhooks.remote import plugins
@@ -75,9 +76,13 @@ class Connection:
             raise BackendError(f"the bank `{pick[:80]}` is not allowed; to allow it, add it to `banks` in your config")
         return pick
 
+    def identity(self) -> str:
+        """It changes with the table or the key, and shows neither."""
+        return state.digest(f"{self.name} {sorted(self.table.items())} {self._key}")
+
     def outage(self, bank: str | None) -> Outage:
         """A change to the table or the key makes a new subject, which is tried at once."""
-        return Outage(f"{self.name} {sorted(self.table.items())} {self._key} {bank}")
+        return Outage(f"{self.identity()} {bank}")
 
     def cleaned(self, text: str) -> str:
         """Text from the server as it may be shown. A key need not look like one, so it is sought by its value too."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from memhooks.core.questions import Answer, Candidate
-from memhooks.remote import incoming, outgoing
+from memhooks.remote import incoming, outgoing, prefetched
 from memhooks.remote.connection import Connection
 from memhooks_adapters.base import BackendError
 
@@ -32,7 +32,8 @@ _ABOUT_ONE_REQUEST = (400, 413, 422)  # these statuses say nothing about the ser
 class FanOut:
     """`with FanOut(...) as servers:` starts every call at once, and `servers.answers()` waits for them.
 
-    Each call has a daemon thread, so that a server that never finishes cannot keep the process alive.
+    Each call has a daemon thread, so that a server that never finishes cannot keep the process alive. With
+    `keeps`, the answers are fetched ahead for the hooks to come.
     """
 
     def __init__(
@@ -42,13 +43,15 @@ class FanOut:
         calls: Sequence[tuple[str, Question]],
         deadline: float,
         read: Read | None = None,
+        *,
+        keeps: bool = False,
     ) -> None:
         self._connections = {name: Connection(repo, settings, name) for name in dict(calls)}
         self._calls = []
         for name, question in calls:
             is_slow = outgoing.may_synthesise(self._connections[name], question)
             until = time.monotonic() + _SYNTHESIS_SECONDS if is_slow and "deadline" not in settings.values else deadline
-            self._calls.append(_Call(self._connections[name], question, until, read))
+            self._calls.append(_Call(self._connections[name], question, until, read, keeps))
 
     def __enter__(self) -> FanOut:
         for call in self._calls:
@@ -75,7 +78,9 @@ class FanOut:
 
 
 class _Call:
-    def __init__(self, connection: Connection, question: Question, deadline: float, read: Read | None) -> None:
+    def __init__(
+        self, connection: Connection, question: Question, deadline: float, read: Read | None, keeps: bool
+    ) -> None:
         self.connection = connection
         self.bank: str | None = None
         self.was_made = False
@@ -85,6 +90,7 @@ class _Call:
         self._deadline = deadline
         self._unasked = question.request.unasked
         self._read = read
+        self._keeps = keeps
         self._answer: Answer | None = None
 
     def start(self) -> None:
@@ -93,6 +99,9 @@ class _Call:
         try:
             connection.prepare()
             self.bank = connection.bank_for(self._question.request)
+            if not self._keeps and (ready := prefetched.load(connection, self._question, self.bank)) is not None:
+                self._answer = Answer(connection.name, self._question, ready)
+                return
             if self._unasked and (cause := connection.outage(self.bank).cause()):
                 raise BackendError(cause)
         except BackendError as error:
@@ -121,6 +130,8 @@ class _Call:
                 connection, self._read(backend, request) if self._read else [*backend.search(request)]
             )
             candidates = [*map(Candidate, found)] if self._read else incoming.candidates(connection, request, found)
+            if self._keeps:
+                prefetched.save(connection, self._question, self.bank, candidates)
             self._answer = Answer(connection.name, self._question, candidates)
         except Exception as error:
             self.status, self.retry_after = getattr(error, "status", 0), getattr(error, "retry_after", 0.0)
