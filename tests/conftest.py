@@ -14,7 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 USER_VARIABLES = ("XDG_", "GIT_", "MEMHOOKS_", "MEM0_", "HINDSIGHT_", "HONCHO_", "OPENVIKING_", "CLAUDE", "CODEX_")
-USER_VARIABLES += ("HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "PYTHONDONTWRITE")
+USER_VARIABLES += ("COPILOT_", "HERMES_", "GEMINI_", "OPENCODE_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "PYTHONDONTWRITE")
 # The secret scanner takes seconds to compile its rules, so all scratch homes share them.
 os.environ.setdefault("KF_RULE_CACHE_DIR", os.path.expanduser("~/.cache/memhooks-tests/scanner"))
 
@@ -22,7 +22,8 @@ os.environ.setdefault("KF_RULE_CACHE_DIR", os.path.expanduser("~/.cache/memhooks
 def move_home(folder, monkeypatch):
     for name in [name for name in os.environ if name.startswith(USER_VARIABLES)]:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(folder))
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):  # Windows goes by the last two
+        monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")

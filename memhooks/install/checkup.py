@@ -1,7 +1,6 @@
 """The checks behind `memhooks doctor`. They only read."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +9,10 @@ from typing import Any, Literal
 from memhooks.core.config import LOCAL, Settings, config_path, identity_of, main_checkout
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo, foreign_file
-from memhooks.install import claude, launcher
-from memhooks.install.changes import shown
+from memhooks.install import claude, launcher, prerequisites
+from memhooks.install.changes import settings_text, shown
+from memhooks.install.documents.tree import DocumentError
+from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.local.health import index_health
 from memhooks.remote.inspection import check_backends
@@ -35,11 +36,13 @@ class Check:
 
 def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> list[Check]:
     """`hooks` is the log of recent hooks, newest first."""
+    lacking = [Check("machine", "problem", cause, fix) for cause, fix in prerequisites.missing(repo)]
     return [
+        *lacking,
         *_project(repo, settings),
         *_places(repo),
         *_runtimes(repo, {hook.get("runtime") for hook in hooks}),
-        *(_index(repo) if LOCAL in settings.backends else ()),
+        *(_index(repo) if LOCAL in settings.backends and not lacking else ()),
         *(_meaning(repo, settings) if LOCAL in settings.backends and settings.values.get("embeddings") else ()),
         *_backends(repo, settings),
         *_last_hook(hooks),
@@ -111,9 +114,14 @@ def _wiring(repo: Repo, name: str, has_called: bool) -> Iterator[Check]:
         try:
             state = wiring.state(repo)
             obstacles = list(wiring.obstacles(repo)) if state != "absent" else []
-        except MemHooksError as error:
+            servers = settings_text(wiring.mcp.path, repo) if state != "absent" else ""
+            lacks_variables = NAME in servers and wiring.mcp.removed(servers) != servers != wiring.mcp.added(servers)
+        except (MemHooksError, DocumentError) as error:
             yield Check(name, "problem", str(error), f"correct that, then run {install}")
             continue
+        if lacks_variables:
+            cause = f"{shown(wiring.mcp.path)} does not pass `memhooks mcp` all the variables that it needs"
+            yield Check(name, "problem", cause, f"run `memhooks install {name}{flag} --mcp`")
         if obstacles:
             yield from (Check(name, "problem", cause, fix) for cause, fix in obstacles)
         elif state == "altered":
@@ -127,9 +135,6 @@ def _wiring(repo: Repo, name: str, has_called: bool) -> Iterator[Check]:
 
 
 def _index(repo: Repo) -> Iterator[Check]:
-    if repo.git_dir and not shutil.which("git"):
-        yield Check("index", "problem", "git is not on PATH", "install git")
-        return
     health = index_health(repo)
     records = "" if health.records is None else f", {count(health.records, 'Markdown record')}"
     if health.state == "no history":

@@ -5,7 +5,6 @@ All three versions are first given the merged sets. Git then sees no change in t
 
 import os
 import shlex
-import shutil
 import sysconfig
 import tempfile
 from collections.abc import Collection
@@ -13,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from memhooks.core import git
+from memhooks.core import git, programs
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import write_atomic
 from memhooks.core.repo import HOOK_FILE, Repo
@@ -171,7 +170,7 @@ def set_up(repo: Repo) -> None:
 def _command() -> str:
     """If nothing merges the file, git keeps our side alone with no markers. So `git merge-file` stands behind us."""
     # Git started from an editor may have a PATH that does not lead to us.
-    installed = shutil.which("memhooks", path=sysconfig.get_path("scripts")) or "memhooks"
+    installed = programs.find("memhooks", [sysconfig.get_path("scripts")]) or "memhooks"
     quoted = shlex.quote(installed.replace(os.sep, "/")).replace("%", "%%")
     program = f'"$(command -v memhooks || echo {quoted})"'
     return (

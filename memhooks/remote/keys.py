@@ -22,6 +22,7 @@ def key_of(table: Mapping[str, Any]) -> str:
     if "key" in table and not (variable or path):
         raise BackendError("a key is never read from the config itself; point to it with `key_env` or `key_file`")
     key = os.environ.get(variable, "").strip() if variable else ""
+    key = "" if key == f"${{{variable}}}" else key  # what a runtime passes on for a variable that is not set
     if not key and path:
         key = _from_file(path, table.get("key_at", ()))
     elif not key and variable:
