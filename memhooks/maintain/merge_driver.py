@@ -4,9 +4,11 @@ All three versions are first given the merged sets. Git then sees no change in t
 """
 
 import os
+import re
 import shlex
 import sysconfig
 import tempfile
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +18,7 @@ from memhooks.core import git, programs
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import write_atomic
 from memhooks.core.repo import HOOK_FILE, Repo
+from memhooks.core.words import words
 from memhooks.hookfile import entries, text_of
 from memhooks.hookfile.anchor_block import with_anchors
 from memhooks.hookfile.document import Document
@@ -26,6 +29,7 @@ from memhooks.maintain.notes import key_of
 _COUNTS_OF_CONFLICTS = tuple(range(128))  # the exit statuses of a `git merge-file` that did its work
 # What the driver prints once it has done the merge. An exit status cannot tell a conflict from a broken install.
 MERGED, CONFLICTS = "merged", "conflicts"
+_QUOTED_OR_COMMENT = re.compile(r"""(?<!\w)(?:"(?:\\.|[^"\\\n])*"|'[^'\n]*')|(?<!\S)(#.*\S)""")
 _DRIVER = "memhooks"
 _SETTING = f"merge.{_DRIVER}.driver"
 _LINE_MERGES = ("unspecified", "set", "text", "union")  # any other `merge` attribute is a choice that we respect
@@ -55,7 +59,7 @@ def merge(repo: Repo, base: bytes, ours: bytes, theirs: bytes, marker_size: int)
 
 
 def _merge_sets(repo: Repo, versions: list[Document], marker_size: int, *, keep_places: bool) -> Merged | None:
-    """None if the result lacks or repeats a cue or an anchor. Unless they `keep_places`, new cues are placed anew."""
+    """None if the result loses anything or repeats a cue. Unless they `keep_places`, new cues are placed anew."""
     base, ours, theirs = versions
     old, mine, yours = (set(version.file.anchors) for version in versions)
     anchors = (mine & yours) | ((mine | yours) - old)
@@ -69,6 +73,8 @@ def _merge_sets(repo: Repo, versions: list[Document], marker_size: int, *, keep_
     merged = _merge_lines(repo, levelled, marker_size)
     saved_like = theirs if (ours.mark, ours.encoding) == (base.mark, base.encoding) else ours
     text = merged.data.decode("utf-8", "surrogateescape")
+    if _loses_text(base.text, ours.text, theirs.text, text):
+        return None
     data = saved_like.mark + text.encode(saved_like.encoding, "surrogateescape")
     if merged.is_clean:
         result = Document.read(data, HOOK_FILE)
@@ -76,6 +82,17 @@ def _merge_sets(repo: Repo, versions: list[Document], marker_size: int, *, keep_
         if not has_all or _repeats(result) > _repeats(ours) + _repeats(theirs):
             return None
     return replace(merged, data=data)
+
+
+def _loses_text(base: str, ours: str, theirs: str, merged: str) -> bool:
+    """Whether a comment that neither side deleted, or a word that either added, is gone. Sets know of neither."""
+    old, mine, yours, left = (
+        Counter(filter(None, _QUOTED_OR_COMMENT.findall(text))) for text in (base, ours, theirs, merged)
+    )
+    if ((mine & yours) | ((mine | yours) - old)) - left:
+        return True
+    old, mine, yours, left = (Counter(words(text)) for text in (base, ours, theirs, merged))
+    return bool(((mine | yours) - old) - left)
 
 
 def _merged_cues(base: Document, ours: Document, theirs: Document) -> dict[str, _Cue]:

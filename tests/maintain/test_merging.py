@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import pytest
@@ -173,3 +174,35 @@ def test_without_the_driver_most_pairs_of_notes_still_merge(project):
     pairs = [(ours, theirs) for ours in versions for theirs in versions if ours < theirs]
     runs = [subprocess.run(["git", "merge-file", "-p", a, path, b], capture_output=True) for a, b in pairs]
     assert sum(run.returncode != 0 for run in runs) < len(pairs) / 5
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (asking("- A?", "- B?  # one"), asking("- A?", "- B?  # two")),
+        (asking("- A?", "# one", "- B?"), asking("- A?", "# two", "- B?")),
+        (asking("- A?  # one"), asking("- two?")),
+        (asking("- query: A?", "  x-note: one"), asking("- two?")),
+        (asking("- A?", "- query: B?", "  x-note: one"), asking("- A?", "- query: B?", "  x-note: two")),
+    ],
+    ids=["both add", "both add above", "annotated and removed", "own key and removed", "own keys"],
+)
+def test_no_remark_is_dropped_whichever_side_wrote_it(ours, theirs):
+    for sides in ((ours, theirs), (theirs, ours)):
+        data = merged(asking("- A?"), *sides).data
+        assert b"one" in data and b"two" in data
+
+
+@settings(max_examples=60, phases=[Phase.generate])
+@given(st.data())
+def test_a_comment_survives_unless_one_side_deleted_it(data):
+    def version(author):
+        lines = []
+        for cue in data.draw(st.lists(st.sampled_from("ABC"), min_size=1, unique=True)):
+            above, beside = (data.draw(st.sampled_from(["", "", "base", author])) for _ in range(2))
+            lines += [f"# {above} on {cue}."] * bool(above) + [f"- {cue}?" + f"  # {beside} by {cue}." * bool(beside)]
+        return asking(*lines)
+
+    versions = [version(author) for author in ("base", "ours", "theirs")]
+    old, mine, yours = (set(re.findall("#.*", text)) for text in versions)
+    assert set(re.findall("#.*", merged(*versions).data.decode())) >= (mine & yours) | ((mine | yours) - old)
