@@ -1,4 +1,4 @@
-// Part of MemHooks: `memhooks install opencode` overwrites this file.
+// Part of MemHooks: `memhooks install opencode` updates this file, unless you edit it.
 // It passes OpenCode's events to `memhooks hook opencode`, and does nothing where MemHooks is not installed.
 import { execFile } from "node:child_process"
 import { homedir } from "node:os"

@@ -41,6 +41,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if not (args.user or args.dry_run):
         merge_driver.set_up(repo)
+    for edit in changes.kept_edits(parts, repo):
+        print(printable(edit))
     print(installer.TITLE, "is wired; start a new conversation." if planned else "is wired already.")
     for note in filter(None, (wiring.gate, wiring.note)):
         print(note)

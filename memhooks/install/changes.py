@@ -4,7 +4,7 @@ import contextlib
 import difflib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -14,7 +14,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
 from memhooks.install.documents.tree import DocumentError
-from memhooks.install.parts import NAME, Part
+from memhooks.install.parts import NAME, Hooks, OwnFile, Part
 
 _MAX_SETTINGS_BYTES = 32 << 20
 _FOLDERS_WE_MAKE: tuple[str, ...] = ("memhooks", "plugins", ".claude", ".codex", ".gemini", ".hermes", ".opencode")
@@ -71,6 +71,16 @@ def to_uninstall(parts: Sequence[Part], repo: Repo) -> list[Change]:
             after = _without_parts(before, group)
         changes.append(Change(path, before, after))
     return changes
+
+
+def kept_edits(parts: Sequence[Part], repo: Repo) -> Iterator[str]:
+    """What `install` leaves as the user made it, and how to have ours instead."""
+    for part in parts:
+        text, name = settings_text(part.path, repo), shown(part.path)
+        if isinstance(part, Hooks) and (events := part.edits(text)):
+            yield f"Kept your changes to {', '.join(events)} in {name}; for our own entries, uninstall first."
+        elif isinstance(part, OwnFile) and part.is_edited(text):
+            yield f"Kept {name} as you edited it, so it gets no updates; for ours, delete it and install again."
 
 
 def carry_out(changes: list[Change], *, dry_run: bool) -> None:

@@ -20,6 +20,12 @@ _SEARCH_PATH = f'PATH="$PATH:$HOME/{_FOLDER}"'
 _OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])memhooks(?:\.exe)?['"]? hook \w|memhooks_pre_llm\.py""")
 # Programs that do nothing but start us. Any other is somebody's wrapper, which may have work of its own.
 _STARTER = re.compile(r"(?:memhooks|memhooks_pre_llm\.py|python[\d.]*|py|uvx?|pipx|poetry|env|exec)(?:\.exe)?")
+_PLAIN_START = re.compile(
+    rf"""(?:{re.escape(_SEARCH_PATH)}\ )?
+    (?:(?P<program>'[^']*'|"[^"]*"|[^\s=]+)(?:\ -P\ -m\ memhooks)?\ hook\ \w+|[^\s=]+\ \S*memhooks_pre_llm\.py)
+    (?:\ 2>/dev/null)?(?:\ \|\|\ true|;\ exit\ 0)?""",
+    re.VERBOSE,
+)
 
 
 def path() -> Path:
@@ -27,7 +33,8 @@ def path() -> Path:
 
 
 def script() -> str:
-    return f'#!/bin/sh\n# {MARK}: `memhooks install` overwrites this file.\nexec {shlex.join(own_words())} "$@"\n'
+    notice = f"{MARK}: `memhooks install` updates this file, unless you edit it."
+    return f'#!/bin/sh\n# {notice}\nexec {shlex.join(own_words())} "$@"\n'
 
 
 def own_words() -> list[str]:
@@ -80,6 +87,12 @@ def is_our_hook(handler: object) -> bool:
         return False
     runs_more = any(not word.strip(";&|") for word in words)
     return bool(words and _STARTER.fullmatch(words[0].rpartition("/")[2])) and not runs_more
+
+
+def plain_program(command: str) -> str | None:
+    """The program, if the command only starts our hook as some version of ours would; "" for the old script."""
+    start = _PLAIN_START.fullmatch(command.strip())
+    return (start["program"] or "").strip("'\"") if start else None
 
 
 def mcp_words(user: bool) -> list[str]:

@@ -8,7 +8,8 @@ from typing import Any, Protocol
 
 import tomlkit
 
-from memhooks.install import launcher
+from memhooks.core.words import unique
+from memhooks.install import edits, launcher
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document, Parser
 from memhooks.install.documents.tree import DocumentError, Place, newline_of
@@ -30,7 +31,7 @@ class Part(Protocol):
 
 @dataclass
 class Hooks:
-    """One entry for each event, in the lists under `hooks`."""
+    """One entry for each event, in the lists under `hooks`. What the user changed in them stays."""
 
     path: Path
     entries: Mapping[str, dict[str, Any]]
@@ -38,16 +39,38 @@ class Hooks:
 
     def added(self, text: str) -> str:
         document = Document(text, self.parse)
+        present = _our_entries(document)
+        wanted = self._wanted(present)
         current = {
-            ("hooks", event, listed.index(entry))
-            for event, entry in self.entries.items()
-            if isinstance(listed := document.get("hooks", event), list) and entry in listed
+            next((place for place, entry in present.items() if (place[1], entry) == pair), None): pair
+            for pair in wanted
         }
+        current.pop(None, None)
         self._remove(document, lambda place: place not in current)
-        for event, entry in self.entries.items():
-            if not any(place[1] == event for place in current):
+        for event, entry in wanted:
+            if (event, entry) not in current.values():
                 document.add(("hooks", event), None, entry)
         return document.text
+
+    def edits(self, text: str) -> list[str]:
+        """The events whose entries are not as we would write them."""
+        present = _our_entries(Document(text, self.parse))
+        return unique(str(place[1]) for place, entry in present.items() if entry != self.entries.get(str(place[1])))
+
+    def _wanted(self, present: Mapping[Place, dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
+        commands = {_handler(entry)["command"] for entry in present.values()}
+        wanted = []
+        for event, new in self.entries.items():
+            olds = [entry for place, entry in present.items() if place[1] == event]
+            if not olds and len(commands) == 1:  # a new event gets the command that all the others have
+                handler = {**_handler(new), "command": min(commands)}
+                olds = [{**new, "hooks": [handler]} if "hooks" in new else handler]
+            wanted += [(event, edits.upgraded_entry(old, new)) for old in olds or [new]]
+        ours = _handler(next(iter(self.entries.values())))["command"]
+        for place, entry in present.items():
+            if place[1] not in self.entries and edits.is_edited_command(_handler(entry)["command"], ours):
+                wanted.append((str(place[1]), entry))
+        return [pair for position, pair in enumerate(wanted) if pair not in wanted[:position]]
 
     def removed(self, text: str) -> str:
         document = Document(text, self.parse)
@@ -73,6 +96,20 @@ class VersionedHooks(Hooks):
         if document.text != text and document.get() == {"version": 1}:
             document.remove(("version",))
         return document.text
+
+
+def _our_entries(document: Document) -> dict[Place, dict[str, Any]]:
+    """A handler in a shared group comes as that group would be without the other tool."""
+    return {
+        place: document.get(*place)
+        if len(place) == 3
+        else {**document.get(*place[:3]), "hooks": [document.get(*place)]}
+        for place in _our_hooks(document.get("hooks"))
+    }
+
+
+def _handler(entry: dict[str, Any]) -> dict[str, Any]:
+    return entry["hooks"][0] if isinstance(entry.get("hooks"), list) else entry
 
 
 def _our_hooks(events: Any) -> Iterator[Place]:
@@ -195,7 +232,7 @@ class Listed:
 
 @dataclass
 class OwnFile:
-    """A file that is wholly ours, known by the mark near its top."""
+    """A file that is wholly ours, known by the mark near its top. Once the user has edited it, it stays as it is."""
 
     path: Path
     content: str
@@ -203,7 +240,10 @@ class OwnFile:
     def added(self, text: str) -> str:
         if self.removed(text).strip():
             raise DocumentError("MemHooks did not write this file; move it away first")
-        return self.content.replace("\n", newline_of(text))
+        return text if self.is_edited(text) else edits.signed(self.content).replace("\n", newline_of(text))
+
+    def is_edited(self, text: str) -> bool:
+        return launcher.MARK in text[:200] and edits.is_edited_file(text, self.content)
 
     def removed(self, text: str) -> str:
         return "" if launcher.MARK in text[:200] else text

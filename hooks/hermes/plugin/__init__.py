@@ -1,4 +1,4 @@
-# Part of MemHooks: `memhooks install hermes` overwrites this file.
+# Part of MemHooks: `memhooks install hermes` updates this file, unless you edit it.
 """Recall in the middle of a turn, which a shell hook cannot do.
 
 This runs in Hermes's own Python, so it calls the `memhooks` command rather than importing it.
