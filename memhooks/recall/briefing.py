@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memhooks.core.quoting import cut, inline, quote, share_out, size
+from memhooks.core.quoting import cut, inline, quote, share_out, size, token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def compose(told: Iterable[tuple[str, str]], answers: Sequence[Answer], answered
     whole = "\n\n".join(part for source in sources for part in by_file[source])
     if size(whole) <= ROOM:
         return whole
-    notice = f"Cut to fit; the whole text is in {inline(', '.join(sources), 300)}."
+    notice = f"Cut to fit; the whole text is in {cut(', '.join(map(token, sources)), 300)}."
     room = ROOM - size(notice)
     kept = []
     for own in map(by_file.__getitem__, sources):
@@ -47,7 +47,7 @@ def _open_cues(answers: Sequence[Answer], answered: Collection[str]) -> Iterator
             own[inline(question.request.query, 500)] = None
     for (source, noun, was_missed), cues in lists.items():
         outcome = "could not be asked of every backend" if was_missed else "found nothing"
-        heading = f"{noun} of {inline(source)} that {outcome} (other memory tools may answer them):"
+        heading = f"{noun} of {token(source)} that {outcome} (other memory tools may answer them):"
         yield source, f"{heading}\n{quote(chr(10).join(cues))}"
 
 
@@ -61,6 +61,6 @@ def statements(scene: Scene) -> list[tuple[str, str]]:
                 excludes.setdefault(item.source, {})[item.text] = None
         guidance.update((item.source, item.text) for item in route.guidance)
     return [
-        *((source, f"Excluded by {inline(source)}:\n{quote('; '.join(names))}") for source, names in excludes.items()),
-        *((source, f"Guidance in {inline(source)}:\n{quote(text)}") for source, text in guidance.items()),
+        *((source, f"Excluded by {token(source)}:\n{quote('; '.join(names))}") for source, names in excludes.items()),
+        *((source, f"Guidance in {token(source)}:\n{quote(text)}") for source, text in guidance.items()),
     ]

@@ -6,6 +6,7 @@ import time
 
 from memhooks.core import prompts
 from memhooks.core.questions import Question, banks_key
+from memhooks.core.quoting import token
 from memhooks.core.words import unique
 from memhooks.recall.scene import is_within
 from memhooks_adapters.base import Request
@@ -63,7 +64,7 @@ def _from_routes(scene: Scene) -> list[Question]:
     withheld = _withheld(scene)
     for route in scene.routes.values():
         for name, source in _page_names(route):
-            why = f"knowledge page of {source}" if source else "mental model"
+            why = f"knowledge page of {token(source)}" if source else "mental model"
             question = Question(_request([route]).replace(kind="page", query=name), name, why, 1, source, withheld)
             pages.setdefault(question.key, question)
         for cue in route.cues:
@@ -90,7 +91,7 @@ def _about_task(
         own = {path: paths[path] for path in group if path in paths}
         request = _request([scene.routes[path] for path in group])
         request = request.replace(kind="task", query=prompt, prompt=prompt, paths=own, anchors=anchors)
-        why = ", ".join(own) or ("the prompt" if prompt else "recent edits")
+        why = ", ".join(map(token, own)) or ("the prompt" if prompt else "recent edits")
         key = f"{own} {prompt} {'' if prompt else anchors}"
         questions.append(Question(request, key, why, depth, withheld=_withheld(scene)))
     return questions

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memhooks.core import prompts, words
 from memhooks.core.questions import Candidate
+from memhooks.core.quoting import token
 from memhooks.local import database
 from memhooks.local.conversations import marks, validity
 from memhooks.local.conversations.shelf import is_news
@@ -67,7 +68,9 @@ class Search:
             kin = shelf.facts(shelf.kin(row) if request.kind != "search" else ())
             sequels = [
                 shelf.memory(
-                    other, why=f"{'newer' if one.time >= facts[row].time else 'older'} than {memory.id}, on its subject"
+                    other,
+                    why=f"{'newer' if one.time >= facts[row].time else 'older'} than {token(memory.id)}, "
+                    "on its subject",
                 )
                 for other, one in kin.items()
                 if is_news(one, request)
@@ -92,11 +95,11 @@ class Search:
 
     def _why(self, row: int, evidence: dict[str, float]) -> str:
         if row in self._wrote:
-            return f"wrote {self._wrote[row][2]}"
+            return f"wrote {token(self._wrote[row][2])}"
         if evidence["forgotten"]:
             return "said earlier in this conversation"
         if row in self._ties:
-            return f"{'a correction' if evidence['correction'] else 'said'} about {self._ties[row][1]}"
+            return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
         if self._request.kind != "task":
             return ""
         return "words of the prompt" if evidence["words"] else "words of the code"

@@ -8,6 +8,7 @@ import os
 from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError
 from memhooks.core.questions import CONVERSATION
+from memhooks.core.quoting import token
 from memhooks.local import database
 from memhooks.local.conversations import validity
 from memhooks_adapters.base import Memory
@@ -116,7 +117,7 @@ class Shelf:
         query = """SELECT name, number, time FROM sequels JOIN excerpts e ON e.id = later
             JOIN conversations c ON c.id = conversation WHERE excerpt = ? ORDER BY likeness DESC LIMIT 1"""
         later = [
-            f"older; the newer {name}#{number} of {database.day_of(time)} may amend it"
+            f"older; the newer {token(name)}#{number} of {database.day_of(time)} may amend it"
             for name, number, time in self.db.execute(query, (row,))
         ]
 

@@ -7,6 +7,7 @@ import os
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_utf8
+from memhooks.core.quoting import token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,14 +42,14 @@ def status_of(repo: Repo, written: Mapping[str, Sequence[str]], time: int, cache
         return ""
     path, line = gone[0]
     if not (head := repo.head()):
-        return f"its lines are no longer in {path}"
+        return f"its lines are no longer in {token(path)}"
     entry = os.path.join(cache, "fates", state.digest(f"{repo.root} {path} {line}"))
     known = state.load(entry)
     if not known or known[0] != head:
         try:
             known = (head, _fate(repo, path, line, time, seconds))
         except MemHooksError:
-            return f"its lines are no longer in {path}"
+            return f"its lines are no longer in {token(path)}"
         state.save(entry, known)
     return str(known[1])
 
@@ -62,7 +63,7 @@ def _fate(repo: Repo, path: str, line: str, time: int, seconds: float | None) ->
     if not changes:
         return "its lines never landed on this branch"
     if len(changes) == 1:  # the commit that brought them
-        return f"its lines are no longer in {path}"
+        return f"its lines are no longer in {token(path)}"
     commit, _, message = changes[0].partition(" ")
     is_revert = message.lower().startswith("revert") or "This reverts commit" in message
     return f"its lines were {'reverted' if is_revert else 'rewritten'} by {commit[:8]}"
