@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from memhooks.core import files, git, state
+from memhooks.core import files, state
 from memhooks.core.errors import MemHooksError
+from memhooks.core.links import refuse_way_out
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
 from memhooks.install.documents.tree import DocumentError
@@ -105,7 +106,7 @@ def shown(path: Path) -> str:
 
 
 def read_settings(path: Path, repo: Repo) -> bytes | None:
-    _refuse_cloned_link(path, repo)
+    refuse_way_out(repo, str(path), follow_own=True, fix="remove it, or use --user")
     try:
         return files.read_bytes(str(path), _MAX_SETTINGS_BYTES)
     except FileNotFoundError:
@@ -155,18 +156,6 @@ def _by_file(parts: Iterable[Part]) -> dict[Path, list[Part]]:
     for part in parts:
         groups.setdefault(part.path, []).append(part)
     return groups
-
-
-def _refuse_cloned_link(path: Path, repo: Repo) -> None:
-    """A link that the user made, say to their dotfiles, is followed. One that came with the repository is not."""
-    if not (repo.git_dir and path.is_relative_to(repo.root)) or repo.relative(str(path)) is not None:
-        return
-    name = path.relative_to(repo.root)
-    steps = {step.as_posix() for step in (name, *name.parents)}
-    if steps & set(git.text(repo, "ls-files", "-z", "--", git.literal(name.parts[0])).split("\0")):
-        raise MemHooksError(
-            f"{path}: a committed link leads out of the project, to {os.path.realpath(path)}; remove it, or use --user"
-        )
 
 
 def _delete(path: Path) -> None:

@@ -5,8 +5,8 @@ import os
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode_exactly, read_bytes, write_atomic
+from memhooks.core.links import refuse_way_out, repos_around
 from memhooks.core.locks import Lock
-from memhooks.core.repo import find_repo
 
 START, END = "<!-- memhooks:pack:start -->", "<!-- memhooks:pack:end -->"
 _MAX_BYTES = 8 * 1024 * 1024
@@ -14,9 +14,8 @@ _MAX_BYTES = 8 * 1024 * 1024
 
 def write_block(path: str, block: str) -> None:
     """Every byte outside our markers stays. Without markers the block goes at the end."""
-    repo = find_repo(os.path.dirname(os.path.abspath(path)))
-    if os.path.islink(path) and repo.relative(path) is None:
-        raise MemHooksError(f"{path} is a link that leaves the repository; name the real file instead")
+    for repo in repos_around(path):
+        refuse_way_out(repo, path, fix="name the real file instead")
     with Lock(os.path.join(state.user_dir("cache"), "pack.lock")):
         try:
             data = read_bytes(path, _MAX_BYTES) if os.path.exists(path) else b""

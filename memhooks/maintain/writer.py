@@ -6,6 +6,7 @@ from collections.abc import Callable
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import match_access, remove, write_atomic
+from memhooks.core.links import refuse_way_out
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
 from memhooks.hookfile.document import Document
@@ -17,6 +18,7 @@ _WAIT_SECONDS = 60
 def read(repo: Repo, source: str) -> Document:
     """A hook file that we may change; an empty document if there is none yet."""
     path = repo.absolute(source)
+    refuse_way_out(repo, path)
     if (target := repo.relative(path)) is None or (os.path.islink(path) and not target.lower().endswith(".md")):
         raise MemHooksError(f"{source}: a symbolic link to something other than this repository's Markdown")
     try:

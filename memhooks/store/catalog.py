@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, read_bytes
+from memhooks.core.links import refuse_way_out
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
 from memhooks.local import database
@@ -37,6 +38,7 @@ def folder_for(repo: Repo, *, personal: bool) -> str:
     """Where a new memory goes."""
     if personal:
         return folders.personal_folders(repo)[0]
+    refuse_way_out(repo, repo.absolute(folders.STORE))
     if not _is_own_folder(repo):
         raise MemHooksError(f"{folders.STORE} is behind a symbolic link, which the store never follows")
     return repo.absolute(folders.STORE)
@@ -71,5 +73,5 @@ def reindex(repo: Repo) -> None:
 
 
 def _is_own_folder(repo: Repo) -> bool:
-    """A link could lead out of the repository, or to decision records that are not ours to change."""
+    """Even a link within the repository could lead to decision records that are not ours to change."""
     return repo.relative(repo.absolute(folders.STORE)) == folders.STORE
