@@ -9,7 +9,7 @@ from memhooks.core.repo import Repo
 from memhooks.local.conversations import indexer, journals, kept
 from memhooks.local.conversations.kept import Conversation
 from memhooks.local.records.folders import journal_folders
-from memhooks.store import journal
+from memhooks.store import journal, traces
 
 
 def named(repo: Repo, name: str) -> Conversation | None:
@@ -23,7 +23,7 @@ def named(repo: Repo, name: str) -> Conversation | None:
 
 
 def forget(repo: Repo, conversation: Conversation) -> list[Conversation]:
-    """Returns what it deleted, subagents included, so that the caller can look for other traces of it."""
+    """Returns what it deleted, subagents included."""
     with kept.lock(repo):
         heads = _heads(repo)
         family = {path: head for path, head in heads.items() if _is_same(head, conversation)}
@@ -39,6 +39,7 @@ def forget(repo: Repo, conversation: Conversation) -> list[Conversation]:
                 deleted.append(kept.load(path))
             os.unlink(path)
     indexer.purge(repo)
+    traces.purge(repo, (turn.text for one in deleted for turn in one.turns if turn.speaker != kept.AGENT))
     return deleted
 
 

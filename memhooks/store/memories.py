@@ -17,7 +17,7 @@ from memhooks.core.scanner import holds_credential, scrub_for_storage
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.folders import source_of
-from memhooks.store import catalog, conversations
+from memhooks.store import catalog, conversations, traces
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request
 
@@ -79,7 +79,7 @@ def forget(repo: Repo, name: str) -> list[str]:
             return [f"Forgot the conversation {conversation.id}, for good. Your agent's own transcript is untouched."]
         raise MemHooksError(_why_not(repo, name))
     os.unlink(memory.path)
-    catalog.reindex(repo)
+    traces.purge(repo, [memory.record.text])
     lines = [f"Forgot {memory.id}: deleted {memory.source}."]
     if repo.git_dir and not memory.is_personal:
         lines.append("If it was committed, commit the deletion too. Git's history keeps its text.")
