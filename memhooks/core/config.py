@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 LOCAL = "local"
+UNCLEAR = "unclear"  # what `enabled` reads as where the user may have meant to switch us off
 _MAX_LOCAL_CLONE_DEPTH = 5
 
 
@@ -25,7 +26,9 @@ class Settings:
         self.values = values  # the merged table, for keys that only one feature reads
         self.servers: dict[str, dict[str, Any]] = servers  # every `[backends.NAME]`
         self.warnings = warnings
-        self.enabled: bool | None = values.get("enabled")  # None: on wherever there is a hook file
+        self.is_paused = values.get("enabled") == UNCLEAR
+        # None: on wherever there is a hook file.
+        self.enabled: bool | None = False if self.is_paused else values.get("enabled")
         self.backends: list[str] = values.get("backends", [LOCAL])
         self.banks: list[str] = values.get("banks", [])
         self.sensitivities: list[str] | None = values.get("sensitivities")  # None: all

@@ -11,12 +11,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from memhooks.core import state
+from memhooks.core.config import UNCLEAR
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, read_bytes, write_atomic
 from memhooks.core.locks import Lock
 
 MAX_BYTES = 1024 * 1024
 SECTIONS = ["defaults", "backends", "projects"]
+# The keys that can forbid, each at its strictest: what applies where we cannot read what the user wrote.
+_CLOSED: dict[str, Any] = {"enabled": UNCLEAR, "sensitivities": []}
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -73,16 +76,18 @@ def read(path: str) -> dict[str, Any]:
     try:
         document = tomllib.loads(_text_of(path))
     except (OSError, MemHooksError, tomllib.TOMLDecodeError) as error:
-        # The file may have restricted sensitivities, so fail closed: allow no labelled hook file.
-        return {"defaults": {"sensitivities": []}, "warnings": [f"{path}: {error}; none of its settings apply"]}
+        return {"defaults": _CLOSED, "warnings": [f"{path}: {error}; none of its settings apply"]}
     problems = [_unknown(key, SECTIONS) for key in document if key not in SECTIONS]
     config: dict[str, Any] = {"defaults": _table(ProjectTable, document.get("defaults", {}), "defaults", problems)}
+    config["defaults"] |= _closed_by({key: value for key, value in document.items() if not _is_section(key, value)})
     for section, model in (("backends", BackendTable), ("projects", ProjectTable)):
         tables = document.get(section, {})
         if not isinstance(tables, dict):
             problems.append(f"`{section}` must be written as [{section}.NAME] tables")
             tables = {}
         config[section] = {name: _table(model, table, f"{section}.{name}", problems) for name, table in tables.items()}
+        if section == "projects":  # `[projects]` with no name, or `[projects.example.com]` with no quotes
+            config["defaults"] |= _closed_by(_astray(tables))
     return config | {"warnings": [f"{path}: {problem}" for problem in problems]}
 
 
@@ -137,8 +142,38 @@ def _table(model: type[BaseModel], table: Any, name: str, problems: list[str]) -
         is_unknown = detail["type"] == "extra_forbidden"
         cause = _unknown(key, list(model.model_fields)) if is_unknown else f"`{key}`: {detail['msg'].lower()}"
         problems.append(f"[{name}] {cause}")
-    closed: dict[str, Any] = {"sensitivities": []} if "sensitivities" in bad else {}
+    closed = _closed_by({key: table[key] for key in bad if key in table}) if model is ProjectTable else {}
     return _table(model, {key: value for key, value in table.items() if key not in bad}, name, problems) | closed
+
+
+def _is_section(key: str, value: Any) -> bool:
+    return key in SECTIONS and isinstance(value, dict)
+
+
+def _astray(projects: dict[str, Any]) -> list[Any]:
+    """What stands under `projects` but cannot be told to belong to any one of them."""
+    loose = {name: table for name, table in projects.items() if not isinstance(table, dict)}
+    tables = [table for name, table in projects.items() if name not in loose]
+    return [loose, *(value for table in tables for key, value in table.items() if _is_subtable(key, value))]
+
+
+def _is_subtable(key: str, value: Any) -> bool:
+    return isinstance(value, dict) and key not in ProjectTable.model_fields
+
+
+def _closed_by(left_out: Any) -> dict[str, Any]:
+    """The strictest value of each key that can forbid, if the user seems to have meant it in this part."""
+    closed: dict[str, Any] = {}
+    for key, value in left_out.items() if isinstance(left_out, dict) else enumerate(left_out):
+        spelt = str(key).lower()
+        if isinstance(value, dict | list):
+            closed |= _closed_by(value)
+        if spelt.startswith("disable") or spelt in ("active", "off", "on"):
+            closed["enabled"] = UNCLEAR
+        for meant in difflib.get_close_matches(spelt, _CLOSED, cutoff=0.75):
+            if value is not True:
+                closed[meant] = _CLOSED[meant]
+    return closed
 
 
 def _unknown(key: str, known: list[str]) -> str:
