@@ -26,6 +26,7 @@ def main(clones: list[str]) -> None:
             run("replay", clone, *options)
         for benchmark in ("through_hook", "ablation", "silence", "anchors"):
             run(benchmark, clone)
+    run("credentials", *clones)
     run("fanout")
     run("servers", clones[0])
     run("speed", max(clones, key=lambda clone: int(replay.run(Path(clone), "git", "rev-list", "--count", "HEAD"))))
