@@ -31,7 +31,7 @@ COMMANDS = {
     "remember": "store a memory as a Markdown file",
     "forget": "delete a stored memory or a kept conversation",
     "consolidate": "merge stored memories that say the same",
-    "import": "keep this project's past conversations with coding agents",
+    "import": "keep this project's past conversations with coding agents, or its pull requests",
     "capture": "keep each new conversation, or stop doing so",
     "share": "draft a committed memory from an excerpt or a personal memory",
     "search": "look through every connected backend",

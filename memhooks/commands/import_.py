@@ -2,6 +2,8 @@
 
 It reads the agents' own transcripts, from all of this project's work trees and clones. What is kept stays in your data
 folder, for you alone: your words, the agent's prose, the lines that it wrote, and how commands failed.
+
+`import github` keeps the project's pull requests instead: descriptions, discussion and review threads.
 """
 
 import argparse
@@ -13,6 +15,7 @@ from memhooks.commands.index import build_index, progress_bar
 from memhooks.core.errors import UsageError
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
+from memhooks.forges.table import FORGES
 from memhooks.install.wiring import is_opted_in
 from memhooks.local.conversations import kept
 from memhooks.store.importer import Importer, Tally
@@ -21,12 +24,15 @@ from memhooks.transcripts.reader import READERS
 EXAMPLES = """\
 memhooks import --dry-run
 memhooks import
-memhooks import claude --was ~/code/old-name"""
+memhooks import claude --was ~/code/old-name
+memhooks import github --from ~/backups/shop"""
 _MOST_FOLDERS_NAMED = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runtimes", nargs="*", metavar="RUNTIME", help=f"{', '.join(READERS)}; without any, all")
+    parser.add_argument(
+        "runtimes", nargs="*", metavar="RUNTIME", help=f"{', '.join(READERS)}; without any, all. Or github"
+    )
     parser.add_argument("--dry-run", action="store_true", help="say what would be kept, and keep nothing")
     parser.add_argument(
         "--was",
@@ -35,11 +41,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a folder that this project used to be in (repeatable)",
     )
+    parser.add_argument("--from", dest="backup", metavar="DIR", help="with github: read this backup, and not the API")
 
 
 def run(args: argparse.Namespace) -> int:
-    if unknown := [name for name in args.runtimes if name not in READERS]:
-        raise UsageError(f"cannot import from {unknown[0]}; choose from {', '.join(READERS)}")
+    if unknown := [name for name in args.runtimes if name not in READERS and name not in FORGES]:
+        raise UsageError(f"cannot import from {unknown[0]}; choose from {', '.join([*READERS, *FORGES])}")
+    if forges := [name for name in args.runtimes if name in FORGES]:
+        if len(args.runtimes) > 1 or args.was:
+            raise UsageError(f"import {forges[0]} by itself, with no other name and no --was")
+        from memhooks.commands._pull_requests import import_pull_requests
+
+        return import_pull_requests(find_repo(os.curdir), forges[0], args)
+    if args.backup is not None:
+        raise UsageError("--from goes with `import github`")
     _import_conversations(find_repo(os.curdir), args)
     return 0
 

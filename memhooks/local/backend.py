@@ -39,11 +39,12 @@ class LocalBackend:
 
     def offer(self, request: Request, is_excluded: Callable[[Memory], bool]) -> tuple[list[Candidate], str]:
         """The candidates, and what could not be consulted yet. Those that will be excluded take nobody's place."""
-        candidates = self._healing(lambda: self._offers(request, is_excluded))
+        candidates = self._healing(lambda: self._with_reasons(self._offers(request, is_excluded)))
         return candidates, next((source.delay for source in reversed(self._sources.all) if source.delay), "")
 
     def get(self, id: str, request: Request) -> Memory | None:
-        return self._healing(lambda: next(filter(None, (source.get(id) for source in self._sources.each())), None))
+        found = self._healing(lambda: next(filter(None, (source.get(id) for source in self._sources.each())), None))
+        return found and self._healing(lambda: self._with_reasons([Candidate(found)]))[0].memory
 
     def around(self, id: str, request: Request) -> list[Memory]:
         """That memory with up to `request.limit` on each side, oldest first."""
@@ -78,6 +79,12 @@ class LocalBackend:
 
         self._meaning = self._meaning or Meaning(self._sources, self._settings)
         return self._meaning.fused(candidates, request)
+
+    def _with_reasons(self, candidates: list[Candidate]) -> list[Candidate]:
+        reviews = self._sources.by_name["reviews"]
+        for _ in self._sources.each([reviews]):
+            reviews.add_reasons(candidates)
+        return candidates
 
     def _around(self, centre: Memory, request: Request) -> list[Memory]:
         start, end = database.day_span(centre.date)

@@ -27,6 +27,7 @@ else:
 SOURCES = {
     "conversations": "memhooks.local.conversations.source:ConversationSource",
     "records": "memhooks.local.records.source:RecordSource",
+    "reviews": "memhooks.local.reviews.source:ReviewSource",
     "commits": "memhooks.local.commits.source:CommitSource",
 }
 # These bound a hook's work on any source, so that it takes as long in a huge project as in a large one.

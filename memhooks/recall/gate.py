@@ -25,6 +25,18 @@ An excerpt of a conversation reports `conversation`, and these:
 | forgotten | it is from this very conversation, before a compaction |
 | same failure, passed | the share of its failed command's output that is seen again; that command later passed |
 | recap | it is three lines on a recent conversation, which `capture` asks for |
+
+What was said in a pull request reports `review`, and these:
+
+| name | says |
+|---|---|
+| thread | it is on some code, and not a description or a comment in the discussion |
+| insider | a member, a collaborator or a committer speaks in it |
+| substance | from 0, for a nit or an approval, to 1, for a long argument with reasons |
+| on the lines | 1 on the very target lines; less beside them, or somewhere in a long stretch |
+| stands, in view, rivals | its code is unchanged; that is in the target; how many that say something are on the file |
+| rejected, still open | its pull request was closed and never landed; it is not merged yet |
+| told by a commit | a commit's message repeats this description |
 """
 
 from __future__ import annotations
@@ -59,18 +71,24 @@ _TIES = {
 _HOOK_EXCERPTS = 2
 _DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
 _FEW_RIVALS = 3
+_HOOK_REVIEWS = 2
+_SOME_SUBSTANCE, _MUCH_SUBSTANCE = 0.25, 0.5
 
 
 def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Candidate]:
     """Those of one answer's candidates that are worth reading, in their order."""
     best_commit: Evidence = {}
-    excerpts = 0
+    excerpts = reviews = 0
     for candidate in candidates:
         evidence = candidate.evidence
         if "conversation" in evidence and request.kind != "search":
             is_spare = request.unasked and excerpts >= _HOOK_EXCERPTS and request.kind != "recent"
             if _was_said(evidence, request) and (not is_spare or evidence.get("correction")):
                 excerpts += 1
+                yield candidate
+        elif "review" in evidence and request.kind != "search":
+            if _was_reviewed(evidence, request) and not (request.unasked and reviews >= _HOOK_REVIEWS):
+                reviews += 1
                 yield candidate
         elif _passes(evidence, request) and not (best_commit and _trails(evidence, best_commit, request)):
             best_commit = best_commit or (evidence if "commit" in evidence else {})
@@ -133,6 +151,28 @@ def _was_said_of(evidence: Evidence, request: Request) -> bool:
     if in_title >= 0.85 and share >= 0.5:
         return True
     return _answers(evidence) if not request.unasked else matched >= 2 and in_title >= 1.5 and share >= 0.4
+
+
+def _was_reviewed(evidence: Evidence, request: Request) -> bool:
+    """For what was said in a pull request. Anybody can write there, so a hook needs an insider to have spoken."""
+    has = evidence.get
+    on_lines, substance, mass = (has(name, 0) for name in ("on the lines", "substance", "words"))
+    if request.unasked and (not has("insider") or has("says nothing") or has("routine") or has("told by a commit")):
+        return False
+    if request.kind == "cue":
+        return bool(substance) and _answers(evidence)
+    is_lone = has("rivals", 0) <= _FEW_RIVALS and has("placed") and (has("in view") or has("rejected"))
+    if not request.unasked:
+        is_of_note = is_lone or _answers(evidence) or (has("in view") and substance >= _MUCH_SUBSTANCE)
+        return on_lines >= 0.5 or bool(substance and (on_lines >= 0.15 or is_of_note))
+    if is_lone and (has("stands") or not has("thread")):
+        return True
+    if on_lines >= 0.5 and substance >= (_SOME_SUBSTANCE if has("stands") else _MUCH_SUBSTANCE):
+        return True
+    is_on_subject = has("words matched", 0) >= 2 and mass >= 1.2 and has("share of prompt", 0) >= 0.5
+    if has("placed") and is_on_subject and (has("in view") or has("rejected")):
+        return substance >= _SOME_SUBSTANCE
+    return _bears_on(evidence)
 
 
 def _trails(evidence: Evidence, best: Evidence, request: Request) -> bool:

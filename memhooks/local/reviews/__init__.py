@@ -1,0 +1,1 @@
+"""Imported pull requests and their reviews, as a source of memories."""

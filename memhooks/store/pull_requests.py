@@ -1,0 +1,78 @@
+"""Keeping what a forge lists. Each pull request is saved as soon as it is read, so an import that stops loses none."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+
+from memhooks.core import state
+from memhooks.core.errors import MemHooksError
+from memhooks.core.locks import Lock
+from memhooks.core.quoting import cut
+from memhooks.core.redact import printable
+from memhooks.core.repo import Repo
+from memhooks.core.scanner import scrub_for_storage
+from memhooks.forges.table import Entry, Listing, Notify
+from memhooks.local.reviews import index, kept
+
+_LONGEST_TEXT = 16_000
+_LONGEST_LINE = 400
+
+
+class Keeper:
+    def __init__(self, repo: Repo, listing: Listing, notify: Notify) -> None:
+        self.folders = index.kept_folders(repo)
+        self.tally: Counter[str] = Counter()  # new, updated and unchanged
+        self._listing = listing
+        self._notify = notify
+        self._files: dict[str, str] = {}
+        # How far the last whole import got. Without it, everything is listed again.
+        self._bookmark = os.path.join(state.user_dir("cache"), "reviews", state.digest(self.folders[0] + listing.name))
+
+    def keep(self, progress: Callable[[int, int], None] | None, *, dry_run: bool = False) -> None:
+        with Lock(os.path.join(os.path.dirname(self._bookmark), f"{state.digest(self.folders[0])}.lock"), wait=0):
+            self._files = kept.files_in(self.folders)
+            since, stamps = state.load(self._bookmark) or (0, {})
+            if any(state.stamp(path) != stamp for path, stamp in stamps.items()):  # one was lost or damaged
+                since = 0
+            entries = {entry.address: entry for entry in self._listing.entries(since)}.values()
+            due = [(entry, change) for entry in entries if (change := self._change(entry))]
+            self.tally["unchanged"] = len(self._files) - sum(change == "updated" for _, change in due)
+            for done, (entry, change) in enumerate(due):
+                if progress:
+                    progress(done, len(due))
+                if not dry_run:
+                    self._save(entry)
+                self.tally[change] += 1
+            if not dry_run:
+                newest = max([since, *(entry.updated for entry in entries)])
+                state.save(self._bookmark, (newest, {path: state.stamp(path) for path in self._files.values()}))
+
+    def _change(self, entry: Entry) -> str:
+        """Empty if what is kept is as new, as it is when somebody imports an old backup."""
+        if not (path := self._files.get(kept.file_name(entry.address, entry.number))):
+            return "new"
+        try:
+            old = kept.load(path)
+        except kept.LaterVersionError as error:
+            self._notify(str(error))
+            return ""
+        except MemHooksError:
+            return "updated"
+        return "" if old.revision == entry.revision or old.updated > entry.updated else "updated"
+
+    def _save(self, entry: Entry) -> None:
+        pull, name = entry.read(), kept.file_name(entry.address, entry.number)
+        pull.revision, pull.title = entry.revision, _scrubbed(pull.title)
+        for comment in pull.comments():
+            comment.text, comment.address = _scrubbed(comment.text), printable(comment.address)
+        for commit in pull.commits:
+            commit.subject = _scrubbed(commit.subject)
+        for thread in pull.threads:
+            lines = scrub_for_storage("\n".join(thread.code)).split("\n") if thread.code else []
+            thread.code = [cut(line, _LONGEST_LINE) for line in lines]
+        kept.save(self._files.setdefault(name, os.path.join(self.folders[0], name)), pull)
+
+
+def _scrubbed(text: str) -> str:
+    """It is cut generously first, so that no key is cut in two."""
+    return cut(scrub_for_storage(cut(text, 2 * _LONGEST_TEXT)), _LONGEST_TEXT)
