@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import PROJECT_ROOT
 
-IS_ROOT = os.geteuid() == 0
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 TEAM = 61_000  # ids that need no account
 needs_two_users = pytest.mark.skipif(not IS_ROOT, reason="only root can act as two users")
 _MAIN = "import sys; from memhooks.cli import main; sys.exit(main(sys.argv[1:]))"

@@ -14,7 +14,7 @@ from memhooks.core.locks import Lock
 CACHE = Path.home() / ".cache/memhooks-tests"
 _ENVIRONMENT = dict(os.environ)
 
-IS_ROOT = os.geteuid() == 0
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 NOBODY = 65534
 _UV = (sys.executable, "-m", "uv")
 _SYSTEM = f"{sys.platform}-{'aarch64' if platform.machine() in ('aarch64', 'arm64') else 'x64'}"

@@ -1,6 +1,5 @@
 """Whatever is wrong, the hook exits 0, says nothing false, and the state heals."""
 
-import resource
 import shutil
 import sqlite3
 import subprocess
@@ -128,6 +127,7 @@ def test_a_killed_indexer_leaves_no_lock_and_the_next_goes_on(project):
 
 @pytest.mark.parametrize("arguments", [["hook", "claude"], ["index"]])
 def test_a_disk_that_takes_no_more(example, arguments):
+    resource = pytest.importorskip("resource")
     example.commit("Pin the gateway certificate chain")
     done = subprocess.run(
         [MEMHOOKS, *arguments],

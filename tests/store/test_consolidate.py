@@ -1,7 +1,6 @@
 """`consolidate`."""
 
 import os
-import pty
 import subprocess
 
 import pytest
@@ -47,7 +46,7 @@ def test_merges_are_only_shown_without_consent(alike, options):
 
 @pytest.mark.parametrize(("answer", "left"), [(b"y\n", 2), (b"\n", 4)])
 def test_a_terminal_is_asked(alike, answer, left):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = pytest.importorskip("pty").openpty()
     os.write(keyboard, answer)
     shown = subprocess.check_output([MEMHOOKS, "consolidate"], cwd=alike.root, stdin=terminal, text=True)
     os.close(keyboard), os.close(terminal)

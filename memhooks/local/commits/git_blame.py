@@ -54,7 +54,7 @@ def _porcelain(repo: Repo, head: str, path: str) -> bytes:
     except OSError:  # deleted, or outside a sparse checkout: HEAD still has it
         pass
     # The file that `blame.ignoreRevsFile` names may be missing, which git takes as fatal.
-    command = ["blame", "--porcelain", "-w", "--no-textconv", "--no-ignore-revs-file"]
+    command = ["blame", "--porcelain", "-w"]
     attempts: list[list[str]] = [[]]
     if os.path.isfile(repo.absolute(_IGNORE_FILE)) and repo.relative(repo.absolute(_IGNORE_FILE)):
         attempts.insert(0, [f"--ignore-revs-file={repo.absolute(_IGNORE_FILE)}"])

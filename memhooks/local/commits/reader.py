@@ -2,7 +2,6 @@
 
 import gc
 import marshal
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -70,8 +69,7 @@ def _read(repo: Repo, hashes: list[str]) -> list[Commit]:
 
 
 def _log(repo: Repo, hashes: list[str]) -> bytes:
-    command = ["log", "--no-walk=unsorted", "--stdin", "-z", "--no-notes", "--no-mailmap", _FORMAT]
-    command.append(f"-O{os.devnull}")  # git fails if the file that `diff.orderFile` names is missing
+    command = ["log", "--no-walk=unsorted", "--stdin", "-z", _FORMAT]
     listed = "\n".join(hashes).encode()
     try:
         return git.run(repo, *command, "--name-only", "--no-renames", stdin=listed, env=git.SMALL_CACHES)

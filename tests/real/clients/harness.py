@@ -22,7 +22,8 @@ from tests.support import PROJECT_ROOT
 # Where no network of their own can be had, clients that call home meet a port that we hold and never open.
 _CLOSED_PORT = socket.socket()
 _CLOSED_PORT.bind(("127.0.0.1", 0))
-_DEAD_PROXY = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://127.0.0.1:{_CLOSED_PORT.getsockname()[1]}")
+CLOSED_URL = f"http://127.0.0.1:{_CLOSED_PORT.getsockname()[1]}"
+_DEAD_PROXY = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), CLOSED_URL)
 _DEAD_PROXY["NO_PROXY"] = "127.0.0.1"
 
 

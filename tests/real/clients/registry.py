@@ -19,7 +19,7 @@ PINS = {
     "gemini": ("@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini"),
     "opencode": ("opencode-ai", "1.19.5", f"node_modules/opencode-{_SYSTEM}/bin/opencode"),
     "copilot": ("@github/copilot", "1.0.102", "node_modules/.bin/copilot"),
-    "hermes": ("hermes-agent", "0.19.0", "bin/hermes"),
+    "hermes": ("hermes-agent[mcp]", "0.19.0", "bin/hermes"),
 }
 INSTALL_ENVIRONMENT = dict(os.environ)  # taken before a test swaps HOME, which holds the registries' settings
 
@@ -27,7 +27,8 @@ INSTALL_ENVIRONMENT = dict(os.environ)  # taken before a test swaps HOME, which 
 def program(client):
     """The path of the client's program, installed first if need be."""
     package, version, inside = PINS[client]
-    folder = CACHE / f"{client}-{version}"
+    extra = package.partition("[")[2].rstrip("]")
+    folder = CACHE / "-".join(filter(None, (client, extra, version)))
     with Lock(str(CACHE / f"{client}.lock"), wait=900):
         if not (folder / ".installed").exists():
             shutil.rmtree(folder, ignore_errors=True)
