@@ -47,7 +47,8 @@ export const MemHooks = async ({ directory }) => {
       const isFromServer = Array.isArray(result?.content)
       if (!(isFromServer || (TOOLS.has(tool) && typeof result?.output === "string"))) return
       const { diff, exit } = result.metadata ?? {}
-      const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit } }
+      const failure = exit ? result.output : undefined
+      const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit, failure } }
       const text = await ask("tool.execute.after", sessionID, fields)
       if (text && isFromServer) result.content.push({ type: "text", text })
       else if (text) result.output += `\n\n${text}`

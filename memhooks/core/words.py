@@ -40,9 +40,12 @@ def names(text: str) -> list[str]:
         return text.encode().translate(_ASCII_NAMES).decode().split()
     import unicodedata
 
+    text = unicodedata.normalize("NFKC", text)
+    if not any(unicodedata.category(character)[0] in "LMN" for character in set(text) if character > "\x7f"):
+        return names(text.encode("ascii", "replace").decode())  # only dashes, arrows and the like: the quick way
     spaced = []
     was_unspaced = False
-    for character in unicodedata.normalize("NFKC", text):
+    for character in text:
         if _is_unspaced(character) != was_unspaced:
             was_unspaced = not was_unspaced
             spaced.append(" ")

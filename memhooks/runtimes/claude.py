@@ -11,6 +11,7 @@ from memhooks.runtimes.mentions import paths_in
 from memhooks.runtimes.payload import (
     additional_context,
     cwd_of,
+    failure_in,
     list_at,
     number_at,
     object_at,
@@ -47,6 +48,7 @@ def read(payload: Payload) -> Event | None:
     if not moment or (message and not prompt):
         return None
     touched: list[Target] = []
+    failure = failure_in(text_at(payload, "error")) if payload.get("tool_name") in ("Bash", "PowerShell") else ""
     if moment == "start" and payload.get("source") == "compact":
         moment = "after_compaction"
     elif moment == "subagent":
@@ -54,9 +56,13 @@ def read(payload: Payload) -> Event | None:
     elif moment == "tool":
         calls = objects_at(payload, "tool_calls") or [payload]
         touched = [target for call in calls for target in _tool_targets(call, cwd)]
-        if not touched:
+        if not (touched or failure):
             return None
-        if all(target.action in ("read", "search") for target in touched) and subagents.is_task_owed(payload):
+        if (
+            touched
+            and all(target.action in ("read", "search") for target in touched)
+            and subagents.is_task_owed(payload)
+        ):
             moment, prompt = "subagent", _task_in_transcript(payload)
     return Event(
         moment,
@@ -69,6 +75,7 @@ def read(payload: Payload) -> Event | None:
         prompt=prompt,
         targets=targets.merged([*touched, *paths_in(prompt, cwd)]),
         failed=name == "PostToolUseFailure" or object_at(payload, "tool_response").get("success") is False,
+        failure=failure,
         can_inject=moment not in ("before_compaction", "stop"),
         closing_message=text_at(payload, "last_assistant_message"),
     )

@@ -6,7 +6,7 @@ from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import subagents, targets
 from memhooks.runtimes.mentions import paths_in
-from memhooks.runtimes.payload import additional_context, cwd_of, object_at, text_at
+from memhooks.runtimes.payload import additional_context, cwd_of, failure_in, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ _MOMENTS: dict[str, Moment] = {
     "PreCompact": "before_compaction",
     "Stop": "stop",
 }
+_COMPLAINTS = ("error", "err!", "fail", "fatal", "panic", "exception", "not found", "no such", "denied", "cannot")
 
 
 def read(payload: Payload) -> Event | None:
@@ -36,7 +37,8 @@ def read(payload: Payload) -> Event | None:
     message = text_at(payload, "prompt")
     prompt = subagents.claim(payload) if moment == "subagent" else typed_by_person(message)
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if (moment == "tool" and not touched) or (message and not prompt):
+    failure = _likely_failure(payload)
+    if (moment == "tool" and not (touched or failure)) or (message and not prompt):
         return None
     return Event(
         moment,
@@ -49,6 +51,7 @@ def read(payload: Payload) -> Event | None:
         prompt=prompt,
         targets=touched,
         failed=_has_failed(text_at(payload, "tool_response")),
+        failure=failure,
         can_inject=moment not in ("before_compaction", "stop"),
         closing_message=text_at(payload, "last_assistant_message"),
     )
@@ -75,6 +78,12 @@ def _tool_targets(payload: Payload, cwd: str) -> list[Target]:
 
             return file_targets(tool, given, cwd)
     return []
+
+
+def _likely_failure(payload: Payload) -> str:
+    """A shell command's status is not told, so its output has to sound like a failure."""
+    output = failure_in(text_at(payload, "tool_response")) if payload.get("tool_name") == "Bash" else ""
+    return output if any(map(output.lower().__contains__, _COMPLAINTS)) else ""
 
 
 def _has_failed(response: str) -> bool:

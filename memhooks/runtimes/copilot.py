@@ -9,7 +9,7 @@ from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
-from memhooks.runtimes.payload import as_number, cwd_of, list_at, object_at, parse_object, text_at
+from memhooks.runtimes.payload import as_number, cwd_of, failure_in, list_at, object_at, parse_object, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,9 @@ def read(payload: Payload) -> Event | None:
         return None
     prompt = typed_by_person(message)
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if (moment == "tool" and not touched) or (message and not prompt):
+    result = object_at(payload, "tool_result")
+    failure = failure_in(text_at(result, "text_result_for_llm")) if _has_bad_exit(result) else ""
+    if (moment == "tool" and not (touched or failure)) or (message and not prompt):
         return None
     if moment == "before_compaction":  # no event follows a compaction, so the next one stands in
         memos.put(f"compacted {session}", True)
@@ -54,7 +56,8 @@ def read(payload: Payload) -> Event | None:
         role=text_at(payload, "agent_type"),
         prompt=prompt,
         targets=touched,
-        failed=name == "PostToolUseFailure" or _has_bad_exit(object_at(payload, "tool_result")),
+        failed=name == "PostToolUseFailure" or _has_bad_exit(result),
+        failure=failure,
         can_inject=moment not in ("before_compaction", "stop"),
         closing_message=_last_words(text_at(payload, "transcript_path")) if moment == "stop" else "",
     )

@@ -9,7 +9,7 @@ from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
-from memhooks.runtimes.payload import additional_context, cwd_of, list_at, number_at, object_at, text_at
+from memhooks.runtimes.payload import additional_context, cwd_of, failure_in, list_at, number_at, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,9 @@ def read(payload: Payload) -> Event | None:
         elif payload.get("prompt") and not prompt:
             return None
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if moment == "tool" and not touched:
+    output = text_at(object_at(payload, "tool_response"), "llmContent")
+    failure = failure_in(output.replace("Output: ", "", 1)) if _has_bad_exit(output) else ""
+    if moment == "tool" and not (touched or failure):
         return None
     is_refused = bool(object_at(payload, "tool_response").get("error"))
     return Event(
@@ -56,7 +58,8 @@ def read(payload: Payload) -> Event | None:
         role=role,
         prompt=prompt,
         targets=touched,
-        failed=is_refused or _has_bad_exit(text_at(object_at(payload, "tool_response"), "llmContent")),
+        failed=is_refused or _has_bad_exit(output),
+        failure=failure,
         # Text given at the start makes a resume lose the first message, and text after a tool's error is dropped.
         can_inject=moment not in ("start", "stop") and not is_refused,
         closing_message=text_at(payload, "prompt_response"),

@@ -9,7 +9,7 @@ from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import memos, targets
 from memhooks.runtimes.mentions import paths_in
-from memhooks.runtimes.payload import cwd_of, number_at, object_at, objects_at, parse_object, text_at
+from memhooks.runtimes.payload import cwd_of, failure_in, number_at, object_at, objects_at, parse_object, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,8 @@ def read(payload: Payload) -> Event | None:
         return None
     result = parse_object(text_at(extra, "result")) or object_at(extra, "result")
     touched = targets.merged(_tool_targets(payload, result, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if moment == "tool" and not touched:
+    failure = failure_in(text_at(result, "output")) if result.get("exit_code") else ""
+    if moment == "tool" and not (touched or failure):
         return None
     return Event(
         moment,
@@ -58,6 +59,7 @@ def read(payload: Payload) -> Event | None:
         prompt=prompt,
         targets=touched,
         failed=extra.get("status") in ("error", "blocked") or bool(result.get("error") or result.get("exit_code")),
+        failure=failure,
         can_inject=name in _INJECTING,
         context=context,
         closing_message=text_at(extra, "assistant_response"),

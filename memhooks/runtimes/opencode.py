@@ -7,7 +7,7 @@ from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
 from memhooks.runtimes import targets
 from memhooks.runtimes.mentions import paths_in
-from memhooks.runtimes.payload import cwd_of, number_at, object_at, text_at
+from memhooks.runtimes.payload import cwd_of, failure_in, number_at, object_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,8 @@ def read(payload: Payload) -> Event | None:
         moment = "subagent"
     prompt = typed_by_person(message := text_at(payload, "prompt"))
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
-    if (moment == "tool" and not touched) or (message and not prompt):
+    failure = failure_in(text_at(object_at(payload, "tool_response"), "failure"))
+    if (moment == "tool" and not (touched or failure)) or (message and not prompt):
         return None
     return Event(
         moment,
@@ -46,6 +47,7 @@ def read(payload: Payload) -> Event | None:
         prompt=prompt,
         targets=touched,
         failed=bool(object_at(payload, "tool_response").get("exit")),
+        failure=failure,
         can_inject=moment not in ("start", "before_compaction", "stop"),
         closing_message=text_at(payload, "last_assistant_message"),
     )

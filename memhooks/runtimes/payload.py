@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     Payload: TypeAlias = dict[str, Any]
 
 PAYLOAD_LIMIT = 32 << 20
+_FAILURE_END = 12_000
 
 
 def read_payload() -> Payload | None:
@@ -71,6 +72,11 @@ def cwd_of(payload: Payload) -> str:
     """The directory that the payload names, or else the one that the runtime started us in."""
     cwd = text_at(payload, "cwd")
     return os.path.abspath("" if "\0" in cwd else cwd)
+
+
+def failure_in(output: str) -> str:
+    """What is kept of a failed command's output: its start and its end, where the cause stands."""
+    return output if len(output) <= 2 * _FAILURE_END else f"{output[:_FAILURE_END]}\n{output[-_FAILURE_END:]}"
 
 
 def additional_context(event_name: str, text: str) -> str:

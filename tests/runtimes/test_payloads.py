@@ -31,7 +31,7 @@ EVENTS = {
     "claude/PostToolBatch": "tool read src/a.py:5-6",
     "claude/PostToolBatch-relative": "tool read src/b.py",
     "claude/PostToolUseFailure-Read": "failed tool read src/missing.py",
-    "claude/PostToolUseFailure-Bash": None,
+    "claude/PostToolUseFailure-Bash": "failed tool",
     "claude/SubagentStart": "subagent",
     "claude/PreCompact": "mute before_compaction",
     "codex/SessionStart": "start",

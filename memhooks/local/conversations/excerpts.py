@@ -12,7 +12,7 @@ from math import log, prod, sqrt
 from memhooks.core import prompts, words
 from memhooks.core.quoting import share_out, size
 from memhooks.local.conversations import kept, quotes
-from memhooks.local.conversations.exchanges import Exchange, exchanges_of
+from memhooks.local.conversations.exchanges import Exchange, exchanges_of, terms_in
 from memhooks.local.conversations.kept import Conversation, Edit
 from memhooks.local.conversations.stances import Stance, stance_of
 
@@ -54,8 +54,10 @@ class _Piece:
         self.stance: Stance = stance_of(exchange, before)
         self.lead = before.last_words if before and self.stance.replies else ""
         self.rejected = (before.refused or exchange.undoes(before)) if before and self.stance.corrects else []
+        last_edited = words.unique(edit.path for edit in before.edits)[-_FILES_IN_FOCUS:] if before else []
+        self.objected_to = self.rejected or [Edit(path) for path in last_edited if self.stance.corrects]
         talk = (self.lead, exchange.said, exchange.first_words, exchange.last_words)
-        self.terms = {term[:6] for text in talk for term in words.terms(text[:_MOST_COMPARED])}
+        self.terms = {term[:6] for text in talk for term in terms_in(text[:_MOST_COMPARED])}
         self.edited = {edit.path for edit in (*exchange.edits, *self.rejected)}
         self.lead_bytes = min(size(self.lead), _REJECTED_BYTES if self.stance.corrects else _PROPOSAL_BYTES)
         notes = sum(size(quotes.rejected(edit)) for edit in self.rejected[:2])
@@ -115,7 +117,7 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         if piece.stance.strength >= _PIECE
         for text in (piece.exchange.said, piece.lead[-piece.lead_bytes :])
     )
-    text = _text_of(conversation, group, set(words.terms(subject)))
+    text = _text_of(conversation, group, terms_in(subject))
     first = group[0].exchange
     return Excerpt(
         first.number,
@@ -130,7 +132,7 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         subject=subject,
         paths=_in_play(group, exchanges),
         names=_named(text) | dict.fromkeys(_named(subject), 1.0),
-        rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.rejected],
+        rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )
 
 
@@ -149,7 +151,7 @@ def _text_of(conversation: Conversation, group: list[_Piece], topic: set[str]) -
         if spoken := piece.exchange.spoken:
             replies |= {number: spoken[number] for number in (min(spoken), max(spoken)) if number not in texts}
     room = MAX_BYTES - size(quotes.dialogue(conversation, texts, notes))
-    by_worth = sorted(replies, key=lambda number: -len(topic.intersection(words.terms(replies[number][:_REPLY_BYTES]))))
+    by_worth = sorted(replies, key=lambda number: -len(topic & terms_in(replies[number][:_REPLY_BYTES])))
     by_worth = by_worth[: max(room, 0) // (2 * _LEAST_REPLY_BYTES + _LABEL_BYTES)]
     sizes = [min(size(replies[number]), _REPLY_BYTES) for number in by_worth]
     cap = share_out(sizes, room - _LABEL_BYTES * len(sizes))
@@ -195,4 +197,5 @@ def _spread(paths: Iterable[str], weight: float) -> dict[str, float]:
 def _named(text: str) -> dict[str, float]:
     files = [name.removeprefix("./").strip("/") for name in _FILE_NAME.findall(text)]
     code = [(ticked or called).replace("_", "").casefold() for ticked, called in _CODE_NAME.findall(text)]
-    return _spread(files, 0.8) | _spread([*code, *prompts.identifiers(text)], 0.8)
+    compounds = (name for name in set(words.names(text)) if not (name.isalpha() and name[1:].islower()))
+    return _spread(files, 0.8) | _spread([*code, *prompts.identifiers(" ".join(compounds))], 0.8)

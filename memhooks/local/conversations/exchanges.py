@@ -1,7 +1,8 @@
 """A conversation as exchanges: one message from the user, and all that the agent said and did until the next."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from memhooks.core import words
 from memhooks.local.conversations import kept
 from memhooks.local.conversations.kept import Conversation, Edit, Turn
 
@@ -67,3 +68,11 @@ def exchanges_of(conversation: Conversation) -> list[Exchange]:
         else:
             found.append(Exchange(number, turn))
     return found
+
+
+def terms_in(text: str) -> set[str]:
+    """As `words.terms`, but quick on talk, which uses the same words again and again."""
+    return set().union(*map(_terms_of, set(words.names(text))))
+
+
+_terms_of = lru_cache(maxsize=50_000)(words.terms)

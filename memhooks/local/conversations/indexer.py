@@ -13,9 +13,9 @@ from memhooks.core.quoting import inline
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
 from memhooks.local import database
-from memhooks.local.commits.messages import searchable
 from memhooks.local.conversations import index, kept, marks, quotes, sequels
 from memhooks.local.conversations.excerpts import Excerpt, excerpts_of
+from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
 
@@ -121,7 +121,7 @@ def _add(db: Connection, path: str, stamp: bytes) -> None:
         lines = marks.of_output(run.failure)
         shares = [(mark, row, length / sum(lines.values()), passed) for mark, length in lines.items()]
         db.executemany("INSERT INTO failures VALUES (?, ?, ?, ?)", shares)
-        db.execute("INSERT INTO talk(rowid, title, body) VALUES (?, '', ?)", (row, searchable(run.failure)))
+        db.execute("INSERT INTO talk(rowid, title, body) VALUES (?, '', ?)", (row, _searchable(run.failure)))
 
 
 def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, standing: set[tuple[str, str]]) -> int:
@@ -148,11 +148,11 @@ def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, stan
 
 
 def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
-    said = searchable("\n".join(exchange.said for exchange in excerpt.exchanges))
-    replies = searchable("\n".join(text for exchange in excerpt.exchanges for text in exchange.spoken.values()))
+    said = _searchable("\n".join(exchange.said for exchange in excerpt.exchanges))
+    replies = _searchable("\n".join(text for exchange in excerpt.exchanges for text in exchange.spoken.values()))
     db.execute("INSERT INTO talk(rowid, title, body) VALUES (?, ?, ?)", (row, said, replies))
     if excerpt.decides >= index.ROUTINE:
-        columns = (row, searchable(excerpt.subject), searchable(excerpt.text))
+        columns = (row, _searchable(excerpt.subject), _searchable(excerpt.text))
         db.execute("INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)", columns)
     ties = {"path" if excerpt.decides >= index.ROUTINE else "edit": excerpt.paths, "name": excerpt.names}
     bonds = [(kind, name, row, weight) for kind, named in ties.items() for name, weight in named.items()]
@@ -178,3 +178,7 @@ def _standing_lines(conversation: kept.Conversation) -> set[tuple[str, str]]:
 def _sample(lines: list[str]) -> list[str]:
     """The longest, which are the least likely to be anywhere else."""
     return sorted(marks.of_code(lines).values(), key=len, reverse=True)[:_LINES_SAMPLED]
+
+
+def _searchable(text: str) -> str:
+    return " ".join(terms_in(text))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from memhooks.core import prompts, words
 from memhooks.core.quoting import CUT, cut, inline, size
 from memhooks.local.conversations import kept, stances
+from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.kept import Conversation, Edit, Turn
 
 GAP = CUT.strip()
@@ -28,7 +29,7 @@ def abridged(text: str, limit: int, topic: Collection[str] = (), *, keeps_end: b
     def worth(at: int) -> float:
         sentence = found[at][0].lower()
         signs = sum(bool(pattern.search(sentence)) for pattern in (stances.RULE, stances.REASON, stances.CHOICE))
-        shared = sum(term in topic for term in set(words.terms(sentence)))
+        shared = len(terms_in(sentence).intersection(topic))
         place = 1.5 * (at == 0) + 2 * (keeps_end and at == len(found) - 1)
         return signs + min(shared, 4) / 2 + place - 2 * (len(sentence.split()) < 3 and sentence.isascii())
 

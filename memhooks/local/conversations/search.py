@@ -122,7 +122,7 @@ class Search:
                 names |= {name.replace("_", "").casefold(): _DEFINED for name in defined}
                 self._code_terms += words.terms(" ".join([parts[-1].partition(".")[0], *defined[:_MOST_FILE_TERMS]]))
                 if chosen:
-                    self._find_writers(path, chosen, f"{path}:{spans[0][0]}-{spans[-1][1]}")
+                    self._find_writers(path, chosen, f"{token(path)}:{spans[0][0]}-{spans[-1][1]}")
             self._tie("name", names, path)
         if terms := words.unique(self._code_terms)[:_MOST_FILE_TERMS]:
             self._by_code = Query(terms, [self._index]).masses(self._index)
@@ -134,7 +134,7 @@ class Search:
             self._ties[row] = max(self._ties.get(row, (0.0, "")), (weight * names[name], target))
 
     def _find_writers(self, path: str, lines: list[str], place: str) -> None:
-        """A line goes to the last excerpt that wrote it in this file, or else in any, since code is moved."""
+        """Those that wrote the lines in this file; or else nearly all of them in another, since code is moved."""
         wanted = marks.of_code(lines)
         query = f"""SELECT mark, excerpt, path = ? FROM lines JOIN excerpts ON id = excerpt
             WHERE mark IN {database.id_list(wanted)}"""
@@ -142,10 +142,10 @@ class Search:
         anywhere: dict[int, set[int]] = {}
         for mark, row, is_here in self._shelf.db.execute(query, (path.encode("utf-8", "replace").decode(),)):
             (here if is_here else anywhere).setdefault(row, set()).add(mark)
-        found = here or {row: own for row, own in anywhere.items() if len(own) >= max(4, 0.8 * len(wanted))}
+        found = {row: own for row, own in here.items() if len(own) >= min(2, len(wanted))}
+        found = found or {row: own for row, own in anywhere.items() if len(own) >= max(4, 0.8 * len(wanted))}
         for row, own in found.items():
-            if len(own) >= min(2, len(wanted)):
-                self._wrote[row] = max(self._wrote.get(row, (0.0, 0, "")), (len(own) / len(wanted), len(own), place))
+            self._wrote[row] = max(self._wrote.get(row, (0.0, 0, "")), (len(own) / len(wanted), len(own), place))
 
 
 def _defined(lines: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from math import log, sqrt
 from sqlite3 import Connection
 
 from memhooks.core import prompts
+from memhooks.core.words import unique
 
 _STEM = 6
 _MOST_TERMS = 60
@@ -19,8 +20,9 @@ _FEW = 4
 
 
 def terms_of(subject: str) -> str:
-    counts = Counter(term[:_STEM] for term in prompts.subject_terms(subject) if prompts.has_subject(term))
-    return " ".join(term for term, _ in counts.most_common(_MOST_TERMS))
+    counts = Counter(prompts.subject_terms(subject))
+    telling = (term[:_STEM] for term, _ in counts.most_common(_MOST_TERMS) if prompts.has_subject(term))
+    return " ".join(unique(telling))
 
 
 def link(db: Connection, newest: int) -> None:

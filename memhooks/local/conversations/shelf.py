@@ -8,7 +8,7 @@ import os
 from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError
 from memhooks.core.questions import CONVERSATION
-from memhooks.core.quoting import token
+from memhooks.core.quoting import inline, token
 from memhooks.local import database
 from memhooks.local.conversations import validity
 from memhooks_adapters.base import Memory
@@ -155,7 +155,6 @@ class Shelf:
 
 
 def _whole(file: str) -> Memory | None:
-    from memhooks.core.quoting import inline
     from memhooks.core.words import unique
     from memhooks.local.conversations import kept, quotes
 
