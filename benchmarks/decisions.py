@@ -1,0 +1,114 @@
+"""Does a decision from a wandering conversation arrive whole before the first edit? `python -m benchmarks.decisions`.
+
+The cases in decision_cases/ are model-written, as scripts for examples/talk.py with these additions:
+
+    == PATH: LINE | LINE    a case, and the file that its fix belongs in
+    ? PROMPT                the symptom
+    -- DAYS                 a conversation that long ago; a second one amends the first
+    ~                       one to three asides, which decide nothing
+    «WORDS»                 a piece of the decision, which must arrive word for word
+
+All cases share one project with 100 further conversations of asides, some of which edit the cases' files. The real hook
+is given the prompt and a read of the file. An amended case also needs the older excerpt to be marked as older.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import statistics
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from benchmarks import replay
+from benchmarks.past import BIN
+from examples.agent import Agent
+from examples.talk import conversation_of
+from memhooks.core.repo import find_repo
+from memhooks.local.conversations import kept
+
+CASES = Path(__file__).parent / "decision_cases"
+OTHERS = 100
+CITED = re.compile(r"(?m)^\d+\. conversation ([\w-]+)#")
+
+
+@dataclass
+class Case:
+    name: str
+    path: str
+    code: str
+    prompt: str
+    scripts: dict[int, str]  # by their age in days
+
+    @property
+    def pieces(self) -> list[str]:
+        return re.findall("«(.*?)»", "".join(self.scripts.values()))
+
+
+def cases_in(name: str) -> Iterator[Case]:
+    for number, text in enumerate((CASES / f"{name}.txt").read_text("utf-8").split("\n== ")[1:]):
+        head, *talks = re.split(r"\n-- (\d+)\n", text)
+        place, prompt = head.split("\n? ")
+        path, code = place.split(": ", 1)
+        scripts = dict(zip(map(int, talks[::2]), talks[1::2], strict=True))
+        yield Case(f"{name}-{number}", path, code.replace(" | ", "\n\n") + "\n", prompt, scripts)
+
+
+def conversations(cases: list[Case], chance: random.Random) -> Iterator[kept.Conversation]:
+    asides = (CASES / "asides.txt").read_text("utf-8").split("\n\n")[1:]
+    for case in cases:
+        for days, script in case.scripts.items():
+            first, *rest = re.sub("[«»]", "", script).split("~")
+            unused = chance.sample(asides, len(asides))
+            wandering = ("\n".join([*(unused.pop() for _ in range(chance.randint(1, 3))), part]) for part in rest)
+            yield conversation_of("\n".join([first, *wandering]), f"{case.name}-{days}", days)
+    for number in range(OTHERS):
+        path = chance.choice(cases).path
+        chore = f"U: add a docstring to {path}\nread {path}\nA: Added.\nedit {path}: '''Helpers, take {number}.'''"
+        script = "\n".join(chance.sample([chore, *chance.sample(asides, 6)], 7))
+        yield conversation_of(script, f"other-{number}", chance.uniform(8, 90))
+
+
+def outcome(case: Case, agent: Agent) -> dict[str, float]:
+    given = f"{agent.prompt(case.prompt)}\n{agent.read(case.path)}"
+    is_ordered = len(case.scripts) == 1 or bool(re.search(rf"{case.name}-{max(case.scripts)}#.*\[older", given))
+    missing = [piece for piece in case.pieces if piece not in given]
+    if missing or not is_ordered:
+        print(f"  {case.name} {case.path}: {missing or 'not marked as older'}")
+    strays = [name for name in CITED.findall(given) if not name.startswith(f"{case.name}-")]
+    return {"whole": not missing and is_ordered, "other excerpts": len(strays), "tokens": len(given.encode()) / 4}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--set", choices=["tuning", "unseen"], help="report only these cases")
+    parser.add_argument("--seed", type=int, default=0, help="picks the asides")
+    args = parser.parse_args()
+    sets = {name: [*cases_in(name)] for name in ("tuning", "unseen")}
+    cases = [case for own in sets.values() for case in own]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        root = Path(scratch, "work")
+        env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "HOME": scratch, "LANG": "C.UTF-8"}
+        files = {root / case.path: case.code for case in cases}
+        for file, text in (
+            files | {Path(scratch, ".config/memhooks/config.toml"): "[defaults]\ndeadline = 30\n"}
+        ).items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+        replay.run(root, "git", "init", "-q")
+        with mock.patch.dict(os.environ, env, clear=True):
+            for conversation in conversations(cases, random.Random(args.seed)):
+                kept.save(find_repo(str(root)), conversation)
+        replay.run(root, "memhooks", "init", env=env)
+        for name in [args.set] if args.set else sets:
+            outcomes = [outcome(case, Agent(root, env)) for case in sets[name]]
+            means = {key: round(statistics.mean(one[key] for one in outcomes), 2) for key in outcomes[0]}
+            print(json.dumps({"cases": name, "count": len(outcomes), **means}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
