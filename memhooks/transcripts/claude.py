@@ -1,12 +1,13 @@
 """Claude Code: a file of rows for each conversation and subagent. Its rows form a tree, by `parentUuid`."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memhooks.local.conversations.kept import AGENT, PARENT, USER
 from memhooks.runtimes.payload import object_at, objects_at, text_at
-from memhooks.transcripts import storage
+from memhooks.transcripts import storage, tools
 from memhooks.transcripts.reader import HOST, Call, Fields, Interruption, Speech, Step, Transcript
 
 _INTERRUPTED = "[Request interrupted by user"
@@ -58,6 +59,8 @@ def read(transcript: Transcript) -> Iterator[Step]:
             steps += [*_results(row, calls), *_prompt(row)]
         elif kind == "attachment":
             steps += _typed_meanwhile(row)
+        elif kind == "progress":
+            steps += _delegated_edits(transcript, row, calls)
         if kind == "queue-operation":
             steps += queue.follow(row)
         else:
@@ -97,7 +100,8 @@ def _reply(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
             name, given = text_at(block, "name"), object_at(block, "input")
             if name == "ExitPlanMode":
                 yield Speech(AGENT, time, text_at(given, "plan"))
-            calls[text_at(block, "id")] = call = Call(name, given, time, text_at(row, "cwd"))
+            call = Call(name, given, time, text_at(row, "cwd"))
+            calls[text_at(block, "id")] = call
             yield call
 
 
@@ -143,6 +147,16 @@ def _typed_meanwhile(row: Fields) -> Iterator[Step]:
     if attachment.get("type") == "queued_command":
         speaker = USER if _is_typed(attachment) else HOST
         yield Speech(speaker, storage.time_of(row), storage.prose(attachment, "prompt"), interrupts=True)
+
+
+def _delegated_edits(transcript: Transcript, row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
+    """Some versions echo a subagent's rows in its parent's file. They count where its own file is missing."""
+    data = object_at(row, "data")
+    if echo := object_at(data, "message"):
+        own_file = f"{transcript.path.with_suffix('')}/subagents/agent-{text_at(data, 'agentId')}.jsonl"
+        made = (step for step in _reply({**row, **echo}, calls) if isinstance(step, Call))
+        yield from (call for call in made if any(tools.changes(call)) and not os.path.exists(own_file))
+        yield from _results(echo, calls)
 
 
 class _Queue:

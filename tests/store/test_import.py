@@ -124,7 +124,7 @@ def test_capture_reads_this_conversations_transcript_and_no_other(project):
     write_config("[defaults]\ndeadline = 30\nenabled = true\ncapture = true\n")
     agent = Agent(project.root)
     agent.prompt("Speed up the download step")
-    correction(project.root, agent.conversation).save()
+    correction(project.root, agent.fields["session_id"]).save()
     correction(project.root, "earlier", start=-99).save()
     agent.send("Stop", last_assistant_message="Understood.")
     settle(project)
@@ -138,7 +138,7 @@ def test_forget_leaves_no_trace_and_nothing_brings_it_back(project, home, name):
     write_config("[defaults]\ndeadline = 30\nenabled = true\ncapture = true\n")
     project.commit("Start", {"app/fetch.py": "pool = ThreadPool(8)\n"})
     agent = Agent(project.root)
-    agent.conversation = ID
+    agent.fields["session_id"] = ID
     agent.prompt(RULE)
     agent.prompt("Go on with the quokka")
     talk = correction(project.root)

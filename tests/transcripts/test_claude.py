@@ -117,6 +117,17 @@ def test_a_subagents_user_is_its_parent(project, talk, place):
     assert (subagent.parent, spoken(subagent)) == ("talk", ["parent: Never use threads", "agent: Done."])
 
 
+def test_a_subagents_edits_count_once_where_its_rows_are_echoed(project, talk):
+    subagent = Claude(project.root).user("Write it", isSidechain=True).call("Write", file_path="a.py", content="a")
+    for row in subagent.rows:
+        talk.row("progress", data={"type": "agent_progress", "agentId": "a1", "message": row})
+    talk.save()
+    assert (spoken(only(project)), edits(only(project))) == (["user: Speed it up"], [Edit("a.py", ["a"])])
+    subagent.save("-any-name/talk/subagents/agent-a1")
+    talk.agent("Done.").save()
+    assert [edit for one in imported(project)[0].values() for edit in edits(one)] == [Edit("a.py", ["a"])]
+
+
 def test_nothing_secret_is_kept_and_any_text_can_be(project, talk, home):
     talk.user(f"Try {KEY} <private>for Quokka</private> 語 \ud83d").agent(f"I tried {KEY}.")
     talk.call("Write", file_path="a.py", content=f"token = '{KEY}'").call("Write", file_path=".env", content="A=Quokka")
