@@ -51,22 +51,25 @@ def read(transcript: Transcript) -> Iterator[Step]:
         name = text_at(row, "uuid") or str(number)
         if name in nodes:
             continue
-        kind, steps = row.get("type"), list[Step]()
+        steps: list[Step] = []
+        kind, text = row.get("type"), ""
         if kind == "assistant":
             steps += _reply(row, calls)
             transcript.branch = text_at(row, "gitBranch") or transcript.branch
         elif kind == "user":
-            steps += [*_results(row, calls), *_prompt(row)]
+            steps += _results(row, calls)
+            if text := storage.prose(object_at(row, "message")):
+                steps += _prompt(row, text)
         elif kind == "attachment":
             steps += _typed_meanwhile(row)
         elif kind == "progress":
             steps += _delegated_edits(transcript, row, calls)
         if kind == "queue-operation":
             steps += queue.follow(row)
-        else:
+        elif kind in ("user", "attachment"):
             queue.drop_delivered(steps)
         is_main = kind in ("user", "assistant") and bool(row.get("isSidechain")) == bool(transcript.parent)
-        is_prompt = is_main and kind == "user" and bool(storage.prose(object_at(row, "message"))) and _is_typed(row)
+        is_prompt = is_main and bool(text) and _is_typed(row)
         parent = text_at(row, "parentUuid", "logicalParentUuid")
         nodes[name] = _Node(parent, text_at(row, "timestamp") if is_main else "", is_prompt, steps)
     rewound = _rewound(nodes)
@@ -94,9 +97,12 @@ def _reply(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
     message, time = object_at(row, "message"), storage.time_of(row)
     if message.get("model") == "<synthetic>":  # the host's words, such as an API error
         return
-    yield Speech(AGENT, time, storage.prose(message))
+    if text := text_at(message, "content"):
+        yield Speech(AGENT, time, text)
     for block in objects_at(message, "content"):
-        if block.get("type") == "tool_use":
+        if block.get("type") == "text":
+            yield Speech(AGENT, time, text_at(block, "text"))
+        elif block.get("type") == "tool_use":
             name, given = text_at(block, "name"), object_at(block, "input")
             if name == "ExitPlanMode":
                 yield Speech(AGENT, time, text_at(given, "plan"))
@@ -110,10 +116,9 @@ def _results(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
     for block in objects_at(object_at(row, "message"), "content"):
         if not (call := calls.get(text_at(block, "tool_use_id"))):
             continue
-        output = storage.prose(block)
         if not block.get("is_error"):
             call.end("done")
-        elif output.startswith(_REFUSED):
+        elif (output := storage.prose(block)).startswith(_REFUSED):
             call.end("refused")
             yield Speech(USER, storage.time_of(row), output.partition(_REASON)[2].partition("\n\nNote: The user's")[0])
         else:
@@ -123,8 +128,8 @@ def _results(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
                 yield from (Speech(AGENT, call.time, question), Speech(USER, storage.time_of(row), str(answer)))
 
 
-def _prompt(row: Fields) -> Iterator[Step]:
-    text, time = storage.prose(object_at(row, "message")), storage.time_of(row)
+def _prompt(row: Fields, text: str) -> Iterator[Step]:
+    time = storage.time_of(row)
     if text.startswith(_INTERRUPTED):
         yield Interruption()
         text = text.partition("]")[2]
@@ -153,9 +158,10 @@ def _delegated_edits(transcript: Transcript, row: Fields, calls: dict[str, Call]
     """Some versions echo a subagent's rows in its parent's file. They count where its own file is missing."""
     data = object_at(row, "data")
     if echo := object_at(data, "message"):
-        own_file = f"{transcript.path.with_suffix('')}/subagents/agent-{text_at(data, 'agentId')}.jsonl"
-        made = (step for step in _reply({**row, **echo}, calls) if isinstance(step, Call))
-        yield from (call for call in made if any(tools.changes(call)) and not os.path.exists(own_file))
+        for step in _reply({**row, **echo}, calls) if echo.get("type") == "assistant" else ():
+            if isinstance(step, Call) and any(tools.changes(step)):
+                own_file = transcript.path.with_suffix("") / "subagents" / f"agent-{text_at(data, 'agentId')}.jsonl"
+                yield from () if os.path.exists(own_file) else (step,)
         yield from _results(echo, calls)
 
 

@@ -1,9 +1,9 @@
 """Codex: a file for each thread. Its events are the clean view; its `response_item` rows mix in injected text."""
 
 import shlex
+import sys
 from collections.abc import Iterator
-from urllib.parse import urlparse
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 from memhooks.local.conversations.kept import AGENT, USER
 from memhooks.runtimes.payload import list_at, number_at, object_at, text_at
@@ -62,7 +62,8 @@ def _executed(item: Fields, time: int) -> Call:
     if item["type"] == "FileChange":
         return Call("apply_patch", {"patch": "\n".join(_patch(object_at(item, "changes")))}, time).end(outcome)
     cwd = text_at(item, "cwd")
-    cwd = url2pathname(urlparse(cwd).path) if cwd.startswith("file:///") else cwd
+    if cwd.startswith("file:///"):
+        cwd = unquote(cwd.removeprefix("file:///" if sys.platform == "win32" else "file://"))
     return Call("shell", _with_command(item), time, cwd).end(outcome, text_at(item, "aggregated_output"))
 
 

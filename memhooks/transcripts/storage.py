@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from memhooks.runtimes.payload import objects_at, text_at
 from memhooks.transcripts.reader import Fields, Transcript
 
@@ -37,11 +39,11 @@ def placed(
 def rows(transcript: Transcript) -> Iterator[Fields]:
     """One line at a time. A last line that the agent is still writing is no damage."""
     transcript.damaged_rows = 0
-    with open(transcript.path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
+    with open(transcript.path, "rb", buffering=1 << 16) as file:
         for line in file:
             if row := json_object(line):
                 yield row
-            elif line.endswith("\n") and line.strip():
+            elif line.endswith(b"\n") and line.strip():
                 transcript.damaged_rows += 1
 
 
@@ -55,7 +57,10 @@ def query(database: Path, statement: str, *values: object) -> Iterator[sqlite3.R
 def json_object(text: Any) -> Fields:
     """Empty if the text is not one."""
     try:
-        value = json.loads(text)
+        try:
+            value = orjson.loads(text)
+        except orjson.JSONDecodeError:  # it refuses half a surrogate pair, which agents leave where they cut a text
+            value = json.loads(text.decode("utf-8-sig", "replace") if isinstance(text, bytes) else text)
     except (ValueError, TypeError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
@@ -71,5 +76,7 @@ def time_of(row: Fields) -> int:
 
 def prose(message: Fields, key: str = "content") -> str:
     """A message's text, which is a string or a list of blocks."""
-    texts = (text_at(block, "text") for block in objects_at(message, key) if not block.get("thought"))
-    return text_at(message, key) or "\n".join(filter(None, texts))
+    if isinstance(content := message.get(key), str):
+        return content
+    blocks = (block for block in objects_at(message, key) if "text" in block and not block.get("thought"))
+    return "\n".join(text_at(block, "text") for block in blocks)

@@ -131,7 +131,8 @@ def test_hermes_compacts_undoes_and_is_steered(project, home):
     database(
         home / ".hermes/state.db",
         """CREATE TABLE sessions (id, source, parent_session_id, cwd, git_branch);
-        CREATE TABLE messages (id, session_id, timestamp, role, content, tool_calls, tool_call_id, active, compacted)""",
+        CREATE TABLE messages
+        (id, session_id, timestamp, role, content, tool_calls, tool_call_id, active, compacted)""",
         sessions=[("talk", "cli", None, str(project.root), "main")],
         messages=[(at, "talk", START + at, *row) for at, row in enumerate(rows)],
     )

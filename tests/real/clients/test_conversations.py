@@ -62,7 +62,8 @@ STEPS = {
 
 
 def spoken(conversation):
-    return [(turn.speaker, turn.text) for turn in conversation.turns if turn.text]
+    """Hermes has the model speak once more after an edit, so its stock reply is left out."""
+    return [(turn.speaker, turn.text) for turn in conversation.turns if turn.text not in ("", "done")]
 
 
 @pytest.mark.parametrize("client", READERS)
@@ -71,15 +72,15 @@ def test_a_correction_reaches_the_next_conversation(shop, client):
     shop.commit("Add the download step", {"app/fetch.py": f"{OLD}\n", "app/MEMHOOKS.md": "Mind the gap.\n"})
     shop.run("install", client)
     shop.run("capture", "on")
-    first = converse(client, shop.root, [TASK, CORRECTION], [*STEPS[client], f"say:{REPLY}", "say:Understood."])
+    first = converse(client, shop.root, [TASK, CORRECTION], [*STEPS[client], f"say:{REPLY}"])
     assert "Mind the gap." in first.sent[-1]  # so a pack of ours is in the transcript
-    said = [("user", TASK), ("agent", REPLY), ("user", CORRECTION), ("agent", "Understood.")]
 
     settle(shop)
     [file], give_up = kept_files(), time.monotonic() + 20
-    while spoken(captured := kept.load(str(file))) != said or captured.from_hooks:  # the job's second look
+    while (captured := kept.load(str(file))).from_hooks or captured.turns[-1].text != "done":  # the job's second look
         assert time.monotonic() < give_up, captured
         time.sleep(0.1)
+    assert spoken(captured) == [("user", TASK), ("agent", REPLY), ("user", CORRECTION)]
     work = captured.turns[1]
     assert (work.read, work.edits) == (["app/fetch.py"], [Edit("app/fetch.py", [NEW], [OLD])])
     assert [(run.command, "No such file" in run.failure) for run in work.runs] == [(FAILING, True)]
