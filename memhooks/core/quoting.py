@@ -68,7 +68,8 @@ def note(warning: str) -> str:
     """A warning of the form `subject: cause`. A cause may repeat a file or a server, so it is quoted."""
     subject, _, cause = inline(warning, 300).partition(": ")
     if subject.startswith("could not ask "):
-        gist, _, rest = cause.partition(": ")
+        end = next((at for at, character in enumerate(cause) if character in ":;,("), len(cause))
+        gist, rest = cause[:end].strip(), cause[end:].lstrip(":;, ")
         if gist.count(" ") < _PLAIN_CAUSE_WORDS and gist.replace(" ", "").isalnum() and size(gist) < 30:
             subject, cause = f"{subject}: {gist}", rest
     if not (cause and is_token(subject)) and not _is_about_a_backend(subject):

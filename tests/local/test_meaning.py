@@ -113,7 +113,7 @@ def test_only_what_is_new_is_embedded_without_secrets_or_trailers(project, model
     project.commit("The token expires early <private>hunter2</private>\n\nSigned-off-by: Test <test@example.invalid>")
     assert "Embedded 3 of them (1 new)" in project.run("index").stdout
     recalled(project, "credential <private>hunter2</private>")
-    assert model.texts == [SAMPLE, "The token expires early", SAMPLE, "credential"]
+    assert model.texts == [SAMPLE, "The token expires early […]", SAMPLE, "credential […]"]
 
 
 def test_a_huge_history_is_embedded_newest_first_up_to_the_bound(project, model, answer, monkeypatch):
