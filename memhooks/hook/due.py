@@ -93,15 +93,7 @@ class Due:
         ledger.claim(self.keys(), seconds)
 
     def is_new(self, candidate: Candidate) -> bool:
-        """Not given yet, and not this conversation's own journal."""
-        from memhooks.local.records.folders import journal_id
-
-        is_open = self._ledger.is_open
-        return (
-            is_open(candidate.key)
-            and is_open(_key_as_shown(candidate))
-            and candidate.memory.id != journal_id(self._event)
-        )
+        return self._ledger.is_open(candidate.key) and self._ledger.is_open(_key_as_shown(candidate))
 
     def waiting(self) -> Answer:
         """The cues' best answers that earlier packs had no room for, under the excludes of this moment."""

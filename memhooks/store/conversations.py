@@ -1,4 +1,4 @@
-"""Forgetting a kept conversation: its file, its subagents', its notes and the index. Only a nameless mark stays."""
+"""Forgetting a kept conversation: its file, its subagents', its notes and the index. Only checksums stay."""
 
 import os
 from contextlib import suppress
@@ -22,8 +22,7 @@ def named(repo: Repo, name: str) -> Conversation | None:
     return None
 
 
-def forget(repo: Repo, conversation: Conversation) -> list[Conversation]:
-    """Returns what it deleted, subagents included."""
+def forget(repo: Repo, conversation: Conversation) -> None:
     with kept.lock(repo):
         heads = _heads(repo)
         family = {path: head for path, head in heads.items() if _is_same(head, conversation)}
@@ -31,16 +30,17 @@ def forget(repo: Repo, conversation: Conversation) -> list[Conversation]:
         while newest := {_own_id(head) for head in family.values()} - ids:
             ids |= newest
             family |= {path: head for path, head in heads.items() if head.parent in newest}
-        deleted = []
+        deleted, marks = [], os.path.join(kept.folders(repo)[0], kept.FORGOTTEN)
         for path, head in family.items():
             mark = head.id if head.runtime == journals.RUNTIME else kept.digest_of(head.runtime, _own_id(head))
-            write_atomic(os.path.join(kept.folders(repo)[0], kept.FORGOTTEN, os.path.basename(mark)), b"", mode=0o600)
+            write_atomic(os.path.join(marks, os.path.basename(mark)), b"", mode=0o600)
             with suppress(MemHooksError):
                 deleted.append(kept.load(path))
+                if turns := [*map(kept.fingerprint, deleted[-1].turns)]:  # for a fork, which opens with copies
+                    write_atomic(os.path.join(marks, turns[0]), " ".join(turns).encode(), mode=0o600)
             os.unlink(path)
     indexer.purge(repo)
     traces.purge(repo, (turn.text for one in deleted for turn in one.turns if turn.speaker != kept.AGENT))
-    return deleted
 
 
 def _heads(repo: Repo) -> dict[str, Conversation]:

@@ -11,7 +11,7 @@ _RESERVED = frozenset(["true", "false", "yes", "no", "on", "off", "null", "y", "
 
 
 def render(fields: Mapping[str, str | Sequence[str]], text: str) -> str:
-    """Hooks write journals with this, so it does without a YAML library. Empty fields are left out."""
+    """Empty fields are left out."""
     lines = []
     for key, value in fields.items():
         if isinstance(value, str):

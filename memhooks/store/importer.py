@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from memhooks.core import state
 from memhooks.core.errors import MemHooksError
@@ -39,14 +40,20 @@ class Importer:
     def __post_init__(self) -> None:
         self._checkouts = Checkouts(self.repo, self.former_folders)
         self._paths = {os.path.basename(path): path for path in kept.stamps(self.repo)}
-        self._seen = state.load(seen_path(self.repo)) or {}
+        self._folders = kept.folders(self.repo)
+        self._seen = state.load(_seen_path(self.repo)) or {}
         self._by_start: dict[int, set[str]] | None = None
 
     def find(self, runtimes: Iterable[str], since: float = 0) -> list[tuple[str, Transcript]]:
         """This project's transcripts, oldest first. Of two copies of one, the longer counts."""
         found: dict[tuple[str, str], Transcript] = {}
         for runtime in runtimes:
-            for one in sorted(reader_for(runtime).find(since, self.problems), key=lambda one: one.size):
+            try:
+                transcripts = sorted(reader_for(runtime).find(since, self.problems), key=lambda one: one.size)
+            except OSError as error:
+                self.problems.append(f"{error.filename}: {error.strerror}; passed over")
+                continue
+            for one in transcripts:
                 if self._checkouts.root_of(one.cwd):
                     found[runtime, one.kept_id] = one
                 elif one.cwd and not os.path.exists(one.cwd):
@@ -70,7 +77,7 @@ class Importer:
             if progress:
                 progress(done, len(found))
         if found and not self.is_dry_run:
-            state.save(seen_path(self.repo), self._seen)
+            state.save(_seen_path(self.repo), self._seen)
         return settled
 
     def is_new(self, runtime: str, transcript: Transcript) -> bool:
@@ -147,12 +154,18 @@ class Importer:
             conversation.started = conversation.turns[0].time if conversation.turns else 0
 
     def _shared_openings(self, conversation: Conversation, name: str) -> Iterable[int]:
+        """How many turns it starts with that are another's, be that one kept or forgotten."""
+        others = []
         for other in self._starts().get(conversation.started, set()) - {name}:
             with suppress(OSError, MemHooksError):
-                pairs = zip(kept.load(self._paths[other]).turns, conversation.turns, strict=False)
-                same = [(one.time, one.text) == (two.time, two.text) and one.edits == two.edits for one, two in pairs]
-                if (count := [*same, False].index(False)) > 1:
-                    yield count
+                others.append([*map(kept.fingerprint, kept.load(self._paths[other]).turns)])
+        for folder in self._folders:
+            with suppress(OSError):
+                others.append(Path(folder, kept.FORGOTTEN, kept.fingerprint(conversation.turns[0])).read_text().split())
+        for turns in others:
+            same = [one == kept.fingerprint(own) for one, own in zip(turns, conversation.turns, strict=False)]
+            if (count := [*same, False].index(False)) > 1:
+                yield count
 
     def _starts(self) -> dict[int, set[str]]:
         if self._by_start is None:
@@ -176,7 +189,7 @@ class _Unreadable(Exception):
     pass
 
 
-def seen_path(repo: Repo) -> str:
+def _seen_path(repo: Repo) -> str:
     """Which transcripts have been read, and how they were then."""
     return repo.state("transcripts")
 

@@ -91,6 +91,15 @@ def test_a_copy_and_a_fork_double_nothing(project):
         talk.save("-any-name/fork")
 
 
+def test_a_fork_does_not_bring_back_what_was_forgotten(project):
+    talk = correction(project.root)
+    talk.save()
+    only(project)
+    project.run("forget", ID)
+    talk.user("Add a cache").save("-any-name/fork")
+    assert spoken(only(project)) == ["user: Add a cache"]
+
+
 DAMAGE = {
     "garbage": lambda lines: [b"\xff\xfe not a transcript\n"],
     "another format": lambda lines: [b'{"kind": "utterance"}\n'],

@@ -26,7 +26,7 @@ VERSION = 1
 USER, AGENT, PARENT = "user", "agent", "parent"
 # What became of an edit. One that failed by itself, such as on text that was not there, is not kept.
 APPLIED, REFUSED, INTERRUPTED = "", "refused", "interrupted"
-# Folders beside the files: an empty file for each forgotten conversation, and what hooks have noted but not yet kept.
+# Folders beside the files: checksums of forgotten conversations, and what hooks have noted but not yet kept.
 FORGOTTEN, NOTED = "forgotten", "noted"
 _ENDING, _JOURNAL_ENDING = ".jsonl", ".md"
 
@@ -139,6 +139,11 @@ def alias_of(runtime: str, id: str) -> str:
 def is_forgotten(repo: Repo, runtime: str, id: str) -> bool:
     names = (digest_of(runtime, id), alias_of(runtime, id))
     return any(os.path.exists(os.path.join(folder, FORGOTTEN, name)) for folder in folders(repo) for name in names)
+
+
+def fingerprint(turn: Turn) -> str:
+    """Tells a copy of the turn in another conversation."""
+    return state.digest(f"{turn.time} {turn.speaker} {turn.text}")
 
 
 def lock(repo: Repo, wait: float = 30) -> Lock:

@@ -12,13 +12,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeAlias
 
-    from memhooks.core.event import Event
     from memhooks.core.repo import Repo
 
     Stamps: TypeAlias = dict[str, tuple[int, int, int, int] | None]
 
 STORE = ".memhooks/memories"
-JOURNAL = "conversation"  # the type of a captured conversation
+JOURNAL = "conversation"  # the type of a kept conversation
 # Looked at even when git does not track them. Tracked folders with one of FOLDER_NAMES count at any depth.
 USUAL_FOLDERS = (STORE, ".claude/memory", "adr", "decisions", "doc/adr", "docs/adr", "docs/adrs", "docs/decisions")
 FOLDER_NAMES = ("adr", "adrs", "decisions", "decision-records", "architecture-decisions", "postmortems", "post-mortems")
@@ -39,13 +38,8 @@ def personal_folders(repo: Repo, kind: str = "memories") -> list[str]:
 
 
 def journal_folders(repo: Repo) -> list[str]:
-    """Apart from the other personal memories: journals change on every turn, and most hooks need not notice."""
+    """Where earlier releases kept conversations, as Markdown."""
     return personal_folders(repo, "journals")
-
-
-def journal_id(event: Event) -> str:
-    """The id of the journal that this event's conversation writes."""
-    return "j" + state.digest(f"{event.runtime} {event.conversation}")[:7]
 
 
 def source_of(repo: Repo, path: str) -> str:
@@ -55,7 +49,7 @@ def source_of(repo: Repo, path: str) -> str:
 
 
 def scan(repo: Repo, tracked_folders: list[str]) -> tuple[Stamps, Stamps]:
-    """What `walk` finds in every folder of records but the journals'."""
+    """What `walk` finds in every folder of records."""
     in_repo = [repo.absolute(name) for name in (*USUAL_FOLDERS, *tracked_folders)]
     return walk([folder for folder in in_repo if repo.relative(folder) is not None] + personal_folders(repo))
 

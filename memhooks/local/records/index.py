@@ -9,7 +9,7 @@ from memhooks.core.config import LOCAL
 from memhooks.core.quoting import is_token, token
 from memhooks.core.words import words
 from memhooks.local import database
-from memhooks.local.records.folders import JOURNAL, STORE
+from memhooks.local.records.folders import STORE
 from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.repo import Repo
 
-VERSION = 1
+VERSION = 2
 SCHEMA = f"""
 CREATE TABLE records(
     id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, name TEXT, source TEXT, date TEXT, importance REAL,
@@ -46,11 +46,10 @@ def watch_path(repo: Repo) -> str:
     return repo.worktree_state("records.watch")
 
 
-def current_count(repo: Repo, *, with_journals: bool = False) -> int | None:
+def current_count(repo: Repo) -> int | None:
     """How many records the index has; None if the files have changed since."""
     watch = state.load(watch_path(repo))
-    stamps = watch and watch["stamps"] | (watch.get("journals", {}) if with_journals else {})
-    if watch and all(state.stamp(path) == stamp for path, stamp in stamps.items()):
+    if watch and all(state.stamp(path) == stamp for path, stamp in watch["stamps"].items()):
         return int(watch["count"])
     return None
 
@@ -99,16 +98,13 @@ class Records:
         return [record for (record,) in self.db.execute(query, (f"{STORE}/%", limit))]
 
     def identities(self) -> dict[str, int]:
-        """Newest first. Journals are left out: they change on every turn."""
-        rows = self.db.execute(
-            "SELECT id, file, stamp FROM records WHERE type != ? ORDER BY date DESC, id DESC", (JOURNAL,)
-        )
+        """Newest first."""
+        rows = self.db.execute("SELECT id, file, stamp FROM records ORDER BY date DESC, id DESC")
         return {state.digest(repr(identity)): record for record, *identity in rows}
 
-    def newest(self, first: str, limit: int, *, journals: bool) -> list[int]:
-        """The last journals since a day, or the last of the other records."""
-        query = "SELECT id FROM records WHERE date >= ? AND (type = ?) = ? ORDER BY date DESC, id DESC LIMIT ?"
-        return [record for (record,) in self.db.execute(query, (first, JOURNAL, journals, limit))]
+    def newest(self, first: str, limit: int) -> list[int]:
+        query = "SELECT id FROM records WHERE date >= ? ORDER BY date DESC, id DESC LIMIT ?"
+        return [record for (record,) in self.db.execute(query, (first, limit))]
 
     def memory(self, record: int, score: float | None = None, why: str = "") -> Memory:
         query = (
@@ -117,7 +113,7 @@ class Records:
         row = self.db.execute(query, (record,)).fetchone()
         file, stamp, name, source, date, title, kind, status, tags, paths, text = row
         on_disk = state.stamp(file.decode("utf-8", "surrogateescape"))
-        self.is_stale |= on_disk is None if kind == JOURNAL else on_disk != marshal.loads(stamp)
+        self.is_stale |= on_disk != marshal.loads(stamp)
         for successor in self.bound("supersedes", [alias(name), alias(source.rpartition("/")[2])], 1):
             later_name, later_source = self.db.execute(query, (successor,)).fetchone()[2:4]
             status = f"superseded by {later_name if is_token(later_name) else token(later_source)}"

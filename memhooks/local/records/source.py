@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _CONSIDERED = 60
 _HOOK_RECORDS_READ = 100
-_JOURNALS_AT_START = 2
 _PASSAGES_PER_RECORD = 8
 # What a tie is worth before words and importance. Somebody wrote these down, so they outrank most commits.
 _ABOUT_FILE, _ABOUT_FOLDER, _NAMES_FILE, _ABOUT_ANCHOR, _HAS_TAG, _HAS_WORDS = 0.85, 0.75, 0.7, 0.65, 0.45, 0.3
@@ -137,16 +136,9 @@ class RecordSource:
         return {row: Candidate(memory) for row, memory in memories.items() if _is_in_filters(memory, request)}
 
     def _recent(self, request: Request) -> list[Candidate]:
-        if index.current_count(self.sources.repo, with_journals=True) is None and not self.delay:
-            self._updated()
-            self.close()
-            self.open()
         if not (records := self.records):
             return []
-        since = database.day_of(request.since or 0)
-        newest = records.newest(since, _JOURNALS_AT_START, journals=True) + records.newest(
-            since, request.limit, journals=False
-        )
+        newest = records.newest(database.day_of(request.since or 0), request.limit)
         return [Candidate(memory, {"outdated": bool(memory.status)}) for memory in map(records.memory, newest)]
 
     def _updated(self) -> int:
