@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _DAY = 86_400
 _MAX_AGE = 30 * _DAY
-_MAX_ENTRIES = {"ledgers": 500, "blame": 1000, "hookfiles": 5000, "jobs": 500}
+_MAX_ENTRIES = {"ledgers": 500, "blame": 1000, "dossiers": 1000, "hookfiles": 5000, "jobs": 500}
 
 
 def tidy_daily(repo: Repo) -> None:

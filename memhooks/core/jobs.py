@@ -25,6 +25,7 @@ JOBS = {
     "index": "memhooks.local.source:index_job",
     "capture": "memhooks.store.capture:capture_job",
     "blame": "memhooks.local.commits.git_blame:blame_job",
+    "dossier": "memhooks.guard.past:dossier_job",
     "graph": "memhooks.local.commits.graph:graph_job",
     "vectors": "memhooks.local.embeddings.building:vectors_job",
     "embed": "memhooks.local.embeddings.building:embed_job",

@@ -49,6 +49,8 @@ class Ledger:
         main = Ledger(repo, event, agent="") if event.agent and agent is None else None
         self._main_compacted: float = main._data.get("compacted", 0) if main else 0
         self._load()
+        if not self.exists:
+            self._data["began"] = main.began if main else (int(time.time()), repo.head() or "")
         if main and event.moment == "subagent" and not event.prompt:
             self.prompts.extend(main.prompts[-1:])  # not told its task, it takes the parent's
 
@@ -90,6 +92,12 @@ class Ledger:
     def compacted(self) -> float:
         """When that last happened; 0 if never."""
         return float(self._data.get("compacted", 0))
+
+    @property
+    def began(self) -> tuple[int, str]:
+        """When the conversation was first seen, and the commit that was checked out then."""
+        began: tuple[int, str] = self._data.get("began", (int(time.time()), ""))
+        return began
 
     def is_open(self, key: str) -> bool:
         return bool(self._data["keys"].get(state.digest(key), 0) < time.time())

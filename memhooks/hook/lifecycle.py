@@ -8,6 +8,7 @@ from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.hook.due import Due
 from memhooks.hook.ledger import Ledger
+from memhooks.hook.warning import prepare_for_edits, warning_for
 from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
@@ -40,20 +41,29 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         ledger = ledger if home is here else Ledger(home, event)
         if scenes[-1].settings.capture and event.moment == "start":
             _capture(home, event)  # first, since the last conversation may have ended in mid-turn
+        warning = _warning(scenes, event, ledger, deadline)
+
+        def say(pack: str) -> None:
+            deliver(f"{warning}\n\n{pack}" if warning else pack)
+
         text, memories, delay = "", 0, ""
         for scene in scenes:
             if event.moment != "tool":
                 scene.edited_lately = _recent_anchors(scene)
-            text, memories, delay = _answer(scene, event, ledger, deadline.for_recall(), deliver)
+            text, memories, delay = _answer(scene, event, ledger, deadline.for_recall(), say)
             if text:
                 break
         deadline.last_act = None
+        if warning and not text:
+            deliver(warning)
+        text = "\n".join(filter(None, [warning.partition("\n")[0], text]))  # the log keeps no user's words
         if text or delay or event.moment != "tool":
             _log(home, event, deadline, text, memories, delay=delay)
         if event.moment == "start" and scenes[-1].settings.servers:
             from memhooks.hook import prefetch
 
             prefetch.start(scenes[-1], event.cwd)
+        prepare_for_edits(scenes, event)
         has_edited = not event.failed and any(target.action in ("edit", "delete") for target in event.targets)
         if has_edited:
             _record_anchors(scenes, event)
@@ -102,6 +112,15 @@ def _answer(
             deliver(text)
         due.settle(answers, selection, text, count)
     return text, count, next((answer.delay for answer in answers if answer.delay), "")
+
+
+def _warning(scenes: list[Scene], event: Event, ledger: Ledger, deadline: Deadline) -> str:
+    """The guard stands apart from recall: neither the token cap nor a fault in one holds back the other."""
+    try:
+        return warning_for(scenes, event, ledger, deadline.for_recall())
+    except Exception as error:
+        _log(scenes[-1].repo, event, deadline, error=f"guard: {type(error).__name__}: {error}")
+        return ""
 
 
 def _scenes(event: Event, here: Repo, settings: Settings, ledger: Ledger) -> list[Scene]:

@@ -16,7 +16,7 @@ _MAX_DEPTH = 6
 
 def spans_at_head(head: Sequence[bytes], working: Sequence[bytes], spans: Sequence[Span]) -> list[Span]:
     """Each span as the lines that it was. A changed line stands for those it replaced, a new one for its neighbours."""
-    pairs = [(-1, -1), *_kept_lines(head, working, 0, len(head), 0, len(working), 0), (len(working), len(head))]
+    pairs = [(-1, -1), *kept_lines(head, working), (len(working), len(head))]
     found = []
     for start, end in spans:
         if start > len(working) + 1 or not head:
@@ -24,6 +24,10 @@ def spans_at_head(head: Sequence[bytes], working: Sequence[bytes], spans: Sequen
         first, last = _old_range(pairs, start - 1)[0], _old_range(pairs, min(end - 1, len(working)))[1]
         found.append((min(max(first, 0), len(head) - 1) + 1, min(max(last, first, 0), len(head) - 1) + 1))
     return found
+
+
+def kept_lines(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
+    return _kept_lines(old, new, 0, len(old), 0, len(new), 0)
 
 
 def _old_range(pairs: list[tuple[int, int]], line: int) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""Holding a change against the past: the reverts, fixes and rejections that it runs against."""

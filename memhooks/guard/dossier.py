@@ -1,0 +1,59 @@
+"""What the guard knows of one file at one commit. It is cached, so that an edit's hook starts no process."""
+
+from __future__ import annotations
+
+from memhooks.core import jobs, state
+from memhooks.guard.shapes import Language
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    from memhooks.core.repo import Repo
+
+    # Its kind; the commit that a warning rests on; the commit whose diff this is; its shape's gained, lost and names.
+    Precedent: TypeAlias = tuple[str, str, str, tuple[int, ...], tuple[int, ...], tuple[bytes, ...]]
+
+REVERTED, UNDONE = "reverted", "undone"
+_FORMAT = 1
+
+
+class Dossier:
+    """The file's text, and its precedents: the changes to it that would be a mistake to make."""
+
+    def __init__(
+        self, path: str, commit: str, version: str, text: bytes, names: bytes, precedents: list[Precedent]
+    ) -> None:
+        self.path = path
+        self.commit = commit
+        self.version = version  # changes with the file's history, so that the rest outlives commits to other files
+        self.text = text
+        self.names = names
+        self.precedents = precedents
+
+    def language(self) -> Language:
+        return Language(self.path, self.names)
+
+    def save(self, repo: Repo) -> None:
+        state.save(_place(repo, self.path), (_depth(repo), vars(self)))
+
+
+def stored(repo: Repo, path: str) -> Dossier | None:
+    """The last one made for this path, at whatever commit."""
+    entry: Any = state.load(_place(repo, path))
+    return Dossier(**entry[1]) if entry and entry[0] == _depth(repo) else None
+
+
+def prepare(repo: Repo, path: str) -> None:
+    """Have a first one made in the background."""
+    if not state.stamp(_place(repo, path)):
+        jobs.start(repo, "dossier", path)
+
+
+def _place(repo: Repo, path: str) -> str:
+    return repo.state("dossiers", state.digest(f"{_FORMAT} {repo.root} {path}"))
+
+
+def _depth(repo: Repo) -> object:
+    """Changes when a shallow clone is deepened."""
+    return state.stamp(f"{repo.common_dir}/shallow")

@@ -1,0 +1,74 @@
+"""A change to one file, as stretches of lines before and after it."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memhooks.core.event import Span
+
+CONTEXT = 3
+
+
+class Hunk:
+    """`lines` are as in a unified diff: each starts with a space, `-` or `+`. The starts count from 1."""
+
+    __slots__ = ("lines", "new_start", "old_start")
+
+    def __init__(self, old_start: int, new_start: int, lines: list[bytes]) -> None:
+        self.old_start = old_start
+        self.new_start = new_start
+        self.lines = lines
+
+    def marked(self, marks: bytes) -> list[bytes]:
+        """The text of the lines that start with one of these."""
+        return [line[1:] for line in self.lines if line[0] in marks]
+
+    def inverse(self) -> Hunk:
+        swapped = {b"+": b"-", b"-": b"+", b" ": b" "}
+        return Hunk(self.new_start, self.old_start, [swapped[line[:1]] + line[1:] for line in self.lines])
+
+    def span(self, *, old: bool = False) -> Span:
+        """From the first changed line to the last, in the new file or the old. A gap counts as the line after it."""
+        number, absent, changed = self.old_start if old else self.new_start, b"+" if old else b"-", []
+        for line in self.lines:
+            if line[:1] != b" ":
+                changed.append(number)
+            number += line[:1] != absent
+        last = max(number - 1, 1)
+        return (min(changed[0], last), min(changed[-1], last)) if changed else (last, last)
+
+    def touches(self, spans: Sequence[Span]) -> bool:
+        """No spans stand for the whole file."""
+        first, last = self.span()
+        return not spans or any(start <= last + 1 and first - 1 <= end for start, end in spans)
+
+
+def hunks_between(old_text: bytes, new_text: bytes) -> list[Hunk]:
+    """What `git diff` would show, without starting it."""
+    if old_text == new_text:
+        return []
+    from memhooks.local.commits.line_map import kept_lines
+
+    old, new = old_text.splitlines(), new_text.splitlines()
+    gaps, old_at, new_at = [], 0, 0
+    for new_kept, old_kept in (*kept_lines(old, new), (len(new), len(old))):
+        if old_kept > old_at or new_kept > new_at:
+            gaps.append((old_at, old_kept, new_at, new_kept))
+        old_at, new_at = old_kept + 1, new_kept + 1
+    hunks: list[Hunk] = []
+    shown = 0
+    for old_from, old_to, new_from, new_to in gaps:
+        if not hunks or old_from - shown > CONTEXT:
+            lead = min(old_from, CONTEXT)
+            hunks.append(Hunk(old_from - lead + 1, new_from - lead + 1, []))
+            shown = old_from - lead
+        lines = hunks[-1].lines
+        del lines[len(lines) - max(shown - old_from, 0) :]  # context of the gap before that this one changes
+        lines += [b" " + line for line in old[shown:old_from]]
+        lines += [b"-" + line for line in old[old_from:old_to]]
+        lines += [b"+" + line for line in new[new_from:new_to]]
+        shown = min(old_to + CONTEXT, len(old))
+        lines += [b" " + line for line in old[old_to:shown]]
+    return hunks

@@ -1,0 +1,176 @@
+"""The history behind one commit, as the guard needs it: the reverts and fixes of a file, and their diffs."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memhooks.core import jobs
+from memhooks.core.locks import Lock
+from memhooks.guard import diffs, dossier
+from memhooks.guard.dossier import REVERTED, UNDONE, Dossier
+from memhooks.guard.shapes import Shape, names_in
+from memhooks.local import database
+from memhooks.local.commits.history import BOT, COSMETIC, REASON, TELLING
+from memhooks.local.commits.line_map import MAX_FILE_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from memhooks.core.repo import Repo
+    from memhooks.guard.hunks import Hunk
+    from memhooks.local.commits.history import History
+
+_MOST_REVERTS, _MOST_FIXES = 60, 80
+_MOST_FILES_IN_FIX = 12
+_MOST_LINES = {REVERTED: 1500, UNDONE: 150}
+_FIX_WORDS = """fix fixes fixed bug bugfix hotfix regression crash crashes panic leak leaks race deadlock hang overflow
+avoid prevent don't workaround security vulnerability cve broke broken breaks incorrect wrong correctly properly"""
+_LETTERS_ONLY = str.maketrans(dict.fromkeys('.,:;()[]!?-/`"#', " "))
+_ASIDE_FOLDERS = {"test", "tests", "__tests__", "testdata", "spec", "fixtures", "doc", "docs", "examples", "playground"}
+_ASIDE_ENDINGS = (".md", ".rst", ".txt", ".adoc", ".lock", ".sum", ".snap", "-lock.json", "-lock.yaml")
+_ASIDE_MARKS = ("_test.", ".test.", ".spec.", "_spec.", "/test_", "/changelog", "/release-notes")
+
+
+class Past:
+    """With a `deadline` on the monotonic clock, as in a hook, it waits neither for the index nor long for git."""
+
+    def __init__(self, repo: Repo, commit: str, deadline: float | None = None) -> None:
+        from memhooks.local.source import Sources
+
+        self.repo, self.commit, self._deadline = repo, commit, deadline
+        source = Sources(repo, unasked=True).by_name["commits"]
+        source.head = commit
+        if deadline is None:
+            source.refresh(None, 3600)
+        source.open()
+        self.history: History | None = source.history
+        self._reverts: dict[int, list[int]] = {}
+        for earlier, later in self.history.links(reverts=True) if self.history else ():
+            self._reverts.setdefault(later, []).append(earlier)
+
+    def dossier(self, path: str) -> Dossier | None:
+        """None while the index is being built."""
+        if not (self.history and self.history.is_current):
+            return None
+        commits = self.history.touching(path, database.ALL)
+        reverts = [*self._standing_reverts(self.history, commits)][:_MOST_REVERTS]
+        version = f"{commits and self.history.version_of(commits)} {reverts}"
+        known = dossier.stored(self.repo, path)
+        if not (known and known.version == version):
+            text = self.text_of(path) if commits else b""
+            known = Dossier(path, "", version, text, names_in(text), [])
+            if commits and len(text) <= MAX_FILE_BYTES and b"\0" not in text:
+                self._add_precedents(self.history, known, reverts, _fixes(self.history, commits, reverts))
+        if known.commit != self.commit:
+            known.commit = self.commit
+            known.save(self.repo)
+        return known
+
+    def text_of(self, path: str) -> bytes:
+        """Empty if the commit has no such file."""
+        return self.git("cat-file", "blob", f"{self.commit}:./{path}", ok=(0, 128))
+
+    def shares(self, commit: str) -> dict[str, float]:
+        """How much of a commit's change is in each file. Tests and documents count only if there is nothing else."""
+        sizes = {}
+        listing = self.git("show", "--numstat", "-z", "--format=", "--no-renames", "--relative", commit, "--")
+        for row in filter(None, listing.split(b"\0")):
+            added, removed, path = row.split(b"\t", 2)
+            if added.isdigit():
+                sizes[os.fsdecode(path)] = int(added) + int(removed)
+        sizes = {path: size for path, size in sizes.items() if not is_aside(path)} or sizes
+        return {path: size / (sum(sizes.values()) or 1) for path, size in sizes.items()}
+
+    def is_since(self, commit: str, seconds: int, head: str) -> bool:
+        """Whether a commit was made after a moment, at which `head` was checked out."""
+        row = self.history and self.history.find(commit)
+        if not (self.history and row) or head == self.commit or self.history.time_of(row) < seconds:
+            return False
+        return not head or bool(self.git("rev-list", "-1", commit, f"^{head}", "--", ok=(0, 128)))
+
+    def git(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+        from memhooks.core import git
+
+        seconds = self._deadline and max(self._deadline - time.monotonic(), 0.01)
+        return git.run(self.repo, *arguments, stdin=stdin, ok=ok, timeout=seconds)
+
+    def _standing_reverts(self, history: History, commits: list[int]) -> Iterator[tuple[int, int]]:
+        """Each revert among these commits, with a commit that it took out and that stayed out."""
+        for revert in filter(self._reverts.__contains__, commits):
+            for earlier in self._reverts[revert]:
+                if history.reverted_by(earlier) == revert and not _is_made_again(history, earlier, revert):
+                    yield revert, earlier
+
+    def _add_precedents(
+        self, history: History, known: Dossier, reverts: list[tuple[int, int]], fixes: list[int]
+    ) -> None:
+        # A revert is also held by its own diff, since what it took out may be a merge, or may have changed since.
+        wanted = [(REVERTED, revert, commit) for revert, earlier in reverts for commit in (earlier, revert)]
+        wanted += [(UNDONE, fix, fix) for fix in fixes if not is_aside(known.path)]
+        listed = database.id_list(commit for *_, commit in wanted)
+        hashes = dict(history.db.execute(f"SELECT id, sha FROM commits WHERE id IN {listed}"))
+        patches, language = self._patches(hashes.values(), known.path), known.language()
+        code = b" ".join(language.tokens(known.text.splitlines())) if reverts else b""
+        for kind, ground, commit in dict.fromkeys(wanted):
+            hunks = patches.get(hashes[commit], [])
+            hunks = [hunk.inverse() for hunk in hunks] if commit == ground else hunks
+            if sum(len(hunk.marked(b"+-")) for hunk in hunks) > _MOST_LINES[kind]:
+                continue
+            if kind == REVERTED and all(b" ".join(language.tokens(hunk.marked(b" +"))) in code for hunk in hunks):
+                continue  # it is back in the file, by a commit that did not say so
+            shape = Shape(hunks, language)
+            if shape.gained or shape.lost:
+                runs = tuple(shape.gained), tuple(shape.lost), tuple(shape.names)
+                known.precedents.append((kind, hashes[ground], hashes[commit], *runs))
+
+    def _patches(self, hashes: Iterable[str], path: str) -> dict[str, list[Hunk]]:
+        from memhooks.core.git import literal
+
+        if not (listed := "\n".join(hashes).encode()):
+            return {}
+        command = ("log", "--no-walk=unsorted", "--stdin", "-p", "--no-renames", "--format=%x00%H", "--", literal(path))
+        entries = (entry.partition(b"\n") for entry in (b"\n" + self.git(*command, stdin=listed)).split(b"\n\0")[1:])
+        return {
+            sha.decode(): [hunk for file in diffs.parse(patch) for hunk in file.hunks]
+            for sha, _, patch in entries
+            if len(patch) <= MAX_FILE_BYTES
+        }
+
+
+def dossier_job(repo: Repo, path: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)  # a hook may be waiting for blame, and none waits for this
+    with Lock(jobs.lock_path(repo, "dossier", path), wait=0.1):
+        if head := repo.head():
+            Past(repo, head).dossier(path)
+
+
+def is_aside(path: str) -> bool:
+    """A test, a document or a lock file: it goes with a change, but is not the change."""
+    name = "/" + path.lower()
+    is_listed = name.endswith(_ASIDE_ENDINGS) and not name.endswith(("cmakelists.txt", "requirements.txt"))
+    return is_listed or any(map(name.__contains__, _ASIDE_MARKS)) or not _ASIDE_FOLDERS.isdisjoint(name.split("/")[:-1])
+
+
+def _is_made_again(history: History, earlier: int, revert: int) -> bool:
+    """Whether a later commit with the same message still stands."""
+    query = """SELECT again.id FROM commits AS first, commits AS again
+        WHERE first.id = ? AND again.id > ? AND again.fingerprint = first.fingerprint AND first.traits & ?"""
+    rows = history.db.execute(query, (earlier, revert, TELLING)).fetchall()
+    return any(history.reaches(again) and not history.reverted_by(again) for (again,) in rows)
+
+
+def _fixes(history: History, commits: list[int], reverts: list[tuple[int, int]]) -> list[int]:
+    """The newest of these commits that say why they were needed, and that stand."""
+    query = f"""SELECT id, traits, text FROM commits JOIN messages USING (id) WHERE id IN {database.id_list(commits)}
+        AND traits & {TELLING | COSMETIC | BOT} = {TELLING} AND files <= {_MOST_FILES_IN_FIX} ORDER BY id DESC"""
+    words, taken, found = set(_FIX_WORDS.split()), {revert for revert, _ in reverts}, []
+    for commit, traits, text in history.db.execute(query):
+        has_reason = traits & REASON or not words.isdisjoint(text.lower().translate(_LETTERS_ONLY).split())
+        if has_reason and commit not in taken and not history.reverted_by(commit):
+            found.append(commit)
+            if len(found) == _MOST_FIXES:
+                break
+    return found

@@ -1,0 +1,121 @@
+"""Which precedents a change repeats."""
+
+from __future__ import annotations
+
+from memhooks.guard import dossier
+from memhooks.guard.dossier import REVERTED, UNDONE
+from memhooks.guard.shapes import Shape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Mapping, Sequence
+
+    from memhooks.core.event import Span
+    from memhooks.core.repo import Repo
+    from memhooks.guard.dossier import Dossier, Precedent
+    from memhooks.guard.hunks import Hunk
+    from memhooks.guard.past import Past
+
+# The share of a precedent that must be made again, and the share of the hunks that do it which it must explain.
+# Ordinary work rewrites a fix's lines every day, so only a change that does little else undoes one.
+_COVERED = {REVERTED: 0.6, UNDONE: 0.85}
+_EXPLAINED = {REVERTED: 0.25, UNDONE: 0.7}
+# With fewer runs than this, as when one name replaces another, the new names must be the same too.
+_FEW_RUNS = 6
+# Of a commit to several files, this share must be made again. Of a reverted one, this many runs will also do.
+_OF_COMMIT = 0.5
+_MANY_RUNS = 60
+_MOST_FILES = 8
+
+
+class Repeat:
+    """A change at `span` of `path` runs against the memory `id`: a commit, or an excerpt of a conversation."""
+
+    def __init__(self, kind: str, id: str, path: str, span: Span, date: str, reason: str) -> None:
+        self.kind = kind
+        self.id = id
+        self.path = path
+        self.span = span
+        self.date = date
+        self.reason = reason
+
+
+class Comparison:
+    """Changes to the files of one commit, held against its past. Only a likeness or a cold cache opens the index."""
+
+    def __init__(
+        self, repo: Repo, commit: str, hunks_of: Callable[[Dossier], list[Hunk]], deadline: float | None = None
+    ) -> None:
+        self._repo, self._commit, self._hunks_of, self._deadline = repo, commit, hunks_of, deadline
+        self._past: Past | None = None
+        self._likenesses: dict[str, list[tuple[Precedent, list[Hunk]]]] = {}
+
+    @property
+    def past(self) -> Past:
+        from memhooks.guard.past import Past
+
+        self._past = self._past or Past(self._repo, self._commit, self._deadline)
+        return self._past
+
+    def dossier(self, path: str) -> Dossier | None:
+        known = dossier.stored(self._repo, path)
+        return known if known and known.commit == self._commit else self.past.dossier(path)
+
+    def repeats(
+        self, places: Mapping[str, Sequence[Span]], is_wanted: Callable[[str], bool] = lambda id: True
+    ) -> list[Repeat]:
+        """Those with a part in these places, reverts first. Their other parts may be in any file."""
+        found: dict[str, Repeat] = {}
+        for path, spans in places.items():
+            for precedent, hunks in self._likenesses_in(path):
+                kind, id = precedent[:2]
+                hunks = [hunk for hunk in hunks if hunk.touches(spans)]
+                if hunks and id not in found and is_wanted(id) and self._is_enough(path, precedent):
+                    history = self.past.history
+                    if history and (commit := history.find(id)):
+                        memory = history.memory(commit)
+                        found[id] = Repeat(kind, id, path, hunks[0].span(), memory.date or "", memory.text)
+        return sorted(found.values(), key=lambda repeat: repeat.kind != REVERTED)
+
+    def _is_enough(self, path: str, precedent: Precedent) -> bool:
+        kind, _, commit, gained, lost, _ = precedent
+        shares = self.past.shares(commit)
+        if path not in shares:
+            return False
+        if kind == REVERTED and len(gained) + len(lost) >= _MANY_RUNS:
+            return True
+        repeated = 0.0
+        for other in sorted(shares, key=lambda other: (other != path, -shares[other]))[:_MOST_FILES]:
+            if any(alike[:3] == precedent[:3] for alike, _ in self._likenesses_in(other)):
+                repeated += shares[other]
+            if repeated >= _OF_COMMIT:
+                return True
+        return False
+
+    def _likenesses_in(self, path: str) -> list[tuple[Precedent, list[Hunk]]]:
+        if path not in self._likenesses:
+            known = self.dossier(path)
+            hunks = self._hunks_of(known) if known and known.precedents else []
+            self._likenesses[path] = [*_likenesses(known, hunks)] if known and hunks else []
+        return self._likenesses[path]
+
+
+def _likenesses(known: Dossier, hunks: list[Hunk]) -> Iterator[tuple[Precedent, list[Hunk]]]:
+    """Each precedent that these hunks make again, and the hunks that do it, with the most telling first."""
+    shape = Shape(hunks, known.language())
+    for precedent in known.precedents:
+        kind, _, _, gained, lost, names = precedent
+        regained, relost = shape.gained.intersection(gained), shape.lost.intersection(lost)
+        shared = regained | relost
+        if len(shared) < _COVERED[kind] * (len(gained) + len(lost)):
+            continue
+        # Taking out the same lines is not enough, if what comes in their place is something else.
+        if len(regained) < len(gained) / 2 and len(gained) * 10 > len(lost):
+            continue
+        if len(gained) < _FEW_RUNS and not shape.names.issuperset(names):
+            continue
+        parts = sorted(zip(shape.parts, hunks, strict=True), key=lambda pair: -len(pair[0] & shared))
+        parts = [(runs, hunk) for runs, hunk in parts if len(runs & shared) * 10 > len(parts[0][0] & shared)]
+        done = set().union(*(runs for runs, _ in parts)) & (shape.gained | shape.lost)
+        if len(shared) >= _EXPLAINED[kind] * len(done):
+            yield precedent, [hunk for _, hunk in parts]

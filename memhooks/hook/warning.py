@@ -1,0 +1,93 @@
+"""The warning that an edit is due. What has been done to a file is read from the file, against HEAD."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import read_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memhooks.core.event import Event, Span, Target
+    from memhooks.core.repo import Repo
+    from memhooks.guard.dossier import Dossier
+    from memhooks.guard.hunks import Hunk
+    from memhooks.guard.repeats import Repeat
+    from memhooks.hook.ledger import Ledger
+    from memhooks.recall.scene import Scene
+
+_MOST_WARNINGS = 2
+_MOST_PREPARED = 2
+_MAX_FILE_BYTES = 2 << 20
+# Recall gets the rest of a hook's time.
+_SHARE_OF_TIME = 0.7
+# While git has one of these, the work tree holds changes that the user asked git for.
+_UNDER_WAY = ("REVERT_HEAD", "MERGE_HEAD", "rebase-merge", "rebase-apply")
+_ADVICE = "Check that this reason no longer holds. If it does, change course; if you go on, tell the user."
+
+
+def warning_for(scenes: Sequence[Scene], event: Event, ledger: Ledger, deadline: float) -> str:
+    """Empty if there is none. It is marked as given, so the caller must deliver it."""
+    targets = [*(() if event.failed else event.targets), *ledger.earlier_targets(event)]
+    deadline -= (deadline - time.monotonic()) * (1 - _SHARE_OF_TIME)
+    repeats = []
+    for scene in scenes:
+        if event.can_inject and _is_on(scene) and (places := _edited(scene.repo, targets)):
+            repeats += _repeats(scene.repo, places, ledger, deadline)
+    if not repeats:
+        return ""
+    from memhooks.guard.wording import warning
+
+    with ledger:  # of hooks that run side by side, one warns
+        repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))][:_MOST_WARNINGS]
+        ledger.settle([_key(repeat.id) for repeat in repeats])
+    return "\n".join([*map(warning, repeats), _ADVICE]) if repeats else ""
+
+
+def prepare_for_edits(scenes: Sequence[Scene], event: Event) -> None:
+    """A file that was read may be edited next."""
+    read = [target.path for target in event.targets if target.action == "read"][:_MOST_PREPARED]
+    for scene in scenes:
+        for file in read if _is_on(scene) else ():
+            if os.path.isfile(file) and (path := scene.repo.relative(file)):
+                from memhooks.guard import dossier
+
+                dossier.prepare(scene.repo, path)
+
+
+def _is_on(scene: Scene) -> bool:
+    return scene.settings.values.get("guard") != "off" and bool(scene.repo.git_dir)
+
+
+def _edited(repo: Repo, targets: Sequence[Target]) -> dict[str, Sequence[Span]]:
+    edits = (target for target in targets if target.action in ("edit", "delete"))
+    return {path: target.spans for target in edits if (path := repo.relative(target.path))}
+
+
+def _repeats(repo: Repo, places: dict[str, Sequence[Span]], ledger: Ledger, deadline: float) -> list[Repeat]:
+    from memhooks.guard.hunks import hunks_between
+    from memhooks.guard.repeats import Comparison
+
+    def hunks_of(known: Dossier) -> list[Hunk]:
+        try:
+            return hunks_between(known.text, read_bytes(repo.absolute(known.path), _MAX_FILE_BYTES))
+        except FileNotFoundError:
+            return hunks_between(known.text, b"")
+        except (OSError, MemHooksError):
+            return []
+
+    head = repo.head()
+    if not head or any(os.path.exists(f"{repo.git_dir}/{name}") for name in _UNDER_WAY):
+        return []
+    comparison = Comparison(repo, head, hunks_of, deadline)
+    found = comparison.repeats(places, lambda id: ledger.is_open(_key(id)))
+    # What the conversation has committed itself, it may take back.
+    return [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
+
+
+def _key(id: str) -> str:
+    return f"warned {id}"

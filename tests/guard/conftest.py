@@ -1,0 +1,26 @@
+import shutil
+
+import pytest
+
+from examples.agent import Agent
+from tests.guard import CONFIG, build
+from tests.support import Project, write_config
+
+
+@pytest.fixture(scope="session")
+def original_billing(build_once):
+    return build_once(build)
+
+
+@pytest.fixture
+def billing(original_billing, tmp_path):
+    """Not indexed, as a new user's is not."""
+    write_config(CONFIG)
+    copy = Project(shutil.copytree(original_billing, tmp_path / "billing"), init=False)
+    copy.git("update-index", "--refresh")
+    return copy
+
+
+@pytest.fixture
+def agent(billing):
+    return Agent(billing.root)

@@ -1,0 +1,102 @@
+"""Warnings through the real hook."""
+
+import pytest
+
+from examples.agent import Agent
+from tests.guard import CHECK, CONFIG, FIXED, POST, REASON, RETRY, REWORDED, edit, short, warnings
+from tests.support import write_config
+
+
+def test_a_reverted_change_is_warned_of_once_with_its_reason(billing, agent):
+    reply = agent.edit("pay.py", 8, 1, RETRY.encode().splitlines(keepends=True))
+    assert reply.startswith(
+        f"Warning: pay.py:8-13 repeats a change that was reverted on 2024-03-03, "
+        f"in commit {short(billing, 'revert')}:\n"
+        f'> Revert "Retry busy gateways"\n> {REASON}\n'
+    )
+    assert not edit(agent, "    log(reply)\n", "    log(reply, card)\n")
+
+
+def test_other_names_comments_and_spacing_do_not_hide_it(agent):
+    assert edit(agent, POST, REWORDED)
+
+
+def test_other_work_on_the_same_lines_is_left_alone(agent):
+    assert not edit(agent, POST, "    reply = gateway.post(card, amount, timeout=LIMIT)\n")
+    assert not edit(agent, CHECK, "    if not entry:\n        return Refusal(card, amount, reason='unknown')\n")
+
+
+def test_it_is_counted_across_edits_and_shell_writes(billing, agent):
+    half = "    for attempt in range(3):\n    " + POST
+    assert not edit(agent, POST, half)
+    billing.write("pay.py", FIXED.replace(POST, RETRY))
+    assert warnings(agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "sed -i -f more.sed pay.py"}))
+
+
+def test_a_small_part_of_a_change_to_several_files_is_not_yet_a_repeat(billing, agent):
+    before = {"a.py": "start()\nmode = 1\nstop()\n", "b.py": "open()\nsize = 1\nrate = 1\nclose()\n"}
+    billing.commit("Add two parts", before)
+    billing.commit("Raise all three", {name: text.replace("1", "2") for name, text in before.items()})
+    billing.git("revert", "--no-edit", "HEAD")
+    assert not edit(agent, "mode = 1\n", "mode = 2\n", "a.py")
+    assert edit(agent, "size = 1\nrate = 1\n", "size = 2\nrate = 2\n", "b.py")
+
+
+def test_another_value_is_another_change(billing, agent):
+    billing.commit("Wait longer", {"pay.py": FIXED.replace("= 30", "= 60")})
+    billing.git("revert", "--no-edit", "HEAD")
+    assert not edit(agent, "LIMIT = 30\n", "LIMIT = 45\n")
+    assert edit(agent, "LIMIT = 45\n", "LIMIT = 60\n")
+
+
+def test_taking_out_a_fix_is_warned_of(billing, agent):
+    (line,) = edit(agent, CHECK, "")
+    assert f"undoes commit {short(billing, 'fix')} of 2024-03-04" in line
+
+
+def test_putting_back_what_a_fix_removed_is_warned_of(billing, agent):
+    fix = billing.commit(
+        "Stop logging replies, because they hold card numbers", {"pay.py": FIXED.replace("    log(reply)\n", "")}
+    )
+    assert fix[:8] in edit(agent, "    return reply\n", "    log(reply)\n    return reply\n")[0]
+
+
+def test_undoing_a_commit_that_gave_no_reason_is_not(billing, agent):
+    billing.commit("Allow a minute", {"pay.py": FIXED.replace("= 30", "= 60")})
+    assert not edit(agent, "LIMIT = 60\n", "LIMIT = 30\n")
+
+
+def test_a_change_that_was_applied_again_gets_none(billing, agent):
+    billing.git("revert", "--no-edit", "revert")
+    billing.commit("Simplify charging", {"pay.py": FIXED})
+    assert not edit(agent, POST, RETRY)
+
+
+def test_a_conversation_may_undo_its_own_commit(billing, agent):
+    agent.prompt("Look at the limit in pay.py")
+    billing.commit("Fix timeouts on slow cards", {"pay.py": FIXED.replace("= 30", "= 60")})
+    assert not edit(agent, "LIMIT = 60\n", "LIMIT = 30\n")
+    billing.git("checkout", "pay.py")
+    assert edit(Agent(billing.root), "LIMIT = 60\n", "LIMIT = 30\n")
+
+
+def test_the_users_own_revert_gets_none(billing, agent):
+    billing.git("revert", "--no-commit", "fix")
+    assert not edit(agent, "    entry.close()\n", "    entry.close()  # at once\n")
+
+
+def test_an_edit_is_not_blamed_for_what_was_already_in_the_file(billing, agent):
+    billing.write("pay.py", FIXED.replace(POST, RETRY))
+    assert not edit(agent, "    rows = ledger.rows(day)\n", "    rows = ledger.rows(day or today())\n")
+
+
+def test_a_revert_on_another_branch_does_not_count(billing, agent):
+    billing.run("index")
+    billing.git("checkout", "-q", "tried~1")
+    assert not edit(agent, POST, RETRY)
+
+
+@pytest.mark.parametrize("setting", ["conversation_tokens = 0", "backends = []"])
+def test_a_warning_does_not_depend_on_recall(agent, setting):
+    write_config(f"{CONFIG}{setting}\n")
+    assert edit(agent, POST, RETRY)
