@@ -30,6 +30,11 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
     here = find_repo(event.cwd)
     settings = load_settings(here)
     deadline.allow(settings.deadline)
+    if settings.is_paused:
+        from memhooks.hook.pause import tell_once
+
+        tell_once(event, settings, deliver)
+        return
     ledger = Ledger(here, event)
     scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event, here, ledger)]
     if not scenes:
