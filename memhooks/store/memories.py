@@ -17,7 +17,7 @@ from memhooks.core.scanner import holds_credential, scrub_for_storage
 from memhooks.core.words import unique, words
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.folders import source_of
-from memhooks.store import catalog, conversations, traces
+from memhooks.store import catalog, conversations, traces, undo
 from memhooks.store.document import render
 from memhooks_adapters.base import Memory, Request
 
@@ -78,6 +78,7 @@ def forget(repo: Repo, name: str) -> list[str]:
             conversations.forget(repo, conversation)
             return [f"Forgot the conversation {conversation.id}, for good. Your agent's own transcript is untouched."]
         raise MemHooksError(_why_not(repo, name))
+    undo.drop(repo, memory.path)
     os.unlink(memory.path)
     traces.purge(repo, [memory.record.text])
     lines = [f"Forgot {memory.id}: deleted {memory.source}."]
