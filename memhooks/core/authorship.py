@@ -19,6 +19,7 @@ _NOTICES = (
     "[SCHEDULED TASK",
     "[Scheduled prompt",
     "# AGENTS.md instructions for ",
+    "<agent-notification>",
     "<task-notification>",
     "<agent-notification>",
     "Another Claude session sent a message",

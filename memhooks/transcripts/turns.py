@@ -17,6 +17,7 @@ _LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LINE = 32_000, 500, 300
 _MOST_LINES, _FAILURE_LINES = 3000, 6
 _FATES = {"done": APPLIED, "unknown": APPLIED, "refused": REFUSED, "interrupted": INTERRUPTED}
 _PACK = re.compile(rf"(?s){re.escape(HEADER)}(?:.*\n>[^\n]*|.*)")  # to the last line that it quotes
+_BARE_COMMAND = re.compile(r"/[\w:-]+")
 _TELLING = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|denied|not found|no such|undefined|:\d+:")
 _SECRET_FILE = re.compile(r"(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|[^/]*\.(?:pem|key))$")
 
@@ -51,7 +52,7 @@ class _Draft:
     def hear(self, speech: Speech) -> None:
         speaker = PARENT if speech.speaker == USER and self._transcript.parent else speech.speaker
         text = speech.text if speaker == AGENT else typed_by_person(speech.text)
-        if speaker == HOST or not text or not (text := storable(text)):
+        if speaker == HOST or not text or _BARE_COMMAND.fullmatch(text) or not (text := storable(text)):
             return
         last = self.turns[-1] if self.turns else None
         if last and (last.speaker, last.text) == (speaker, text) and not (last.read or last.edits or last.runs):

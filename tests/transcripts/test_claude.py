@@ -24,6 +24,8 @@ def talk(project):
         ("<command-name>/model</command-name>\n<command-args></command-args>", {}),
         ("<local-command-stdout>Bye!</local-command-stdout>", {}),
         ("<bash-stdout>output</bash-stdout>", {}),
+        ("/model", {}),
+        ("<agent-notification>\n<status>completed</status>\n</agent-notification>\nRead its output file", {}),
         ("Stop hook feedback:\nGo on", {}),
         ("<task-notification>done</task-notification>", {}),
         ([{"type": "text", "text": "<system-reminder>Be brief</system-reminder>"}], {}),
