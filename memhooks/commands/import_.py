@@ -3,7 +3,8 @@
 It reads the agents' own transcripts, from all of this project's work trees and clones. What is kept stays in your data
 folder, for you alone: your words, the agent's prose, the lines that it wrote, and how commands failed.
 
-`import github` keeps the project's pull requests instead: descriptions, discussion and review threads.
+`import github` keeps the project's pull requests instead: descriptions, discussion and review threads. It uses your
+`gh` login or GH_TOKEN, and reads only what has changed since the last time.
 """
 
 import argparse
@@ -25,6 +26,7 @@ EXAMPLES = """\
 memhooks import --dry-run
 memhooks import
 memhooks import claude --was ~/code/old-name
+memhooks import github
 memhooks import github --from ~/backups/shop"""
 _MOST_FOLDERS_NAMED = 3
 
@@ -42,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a folder that this project used to be in (repeatable)",
     )
     parser.add_argument("--from", dest="backup", metavar="DIR", help="with github: read this backup, and not the API")
+    parser.add_argument("--repo", metavar="[HOST/]OWNER/NAME", help="with github: the project, if no remote names it")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -53,8 +56,8 @@ def run(args: argparse.Namespace) -> int:
         from memhooks.commands._pull_requests import import_pull_requests
 
         return import_pull_requests(find_repo(os.curdir), forges[0], args)
-    if args.backup is not None:
-        raise UsageError("--from goes with `import github`")
+    if args.backup is not None or args.repo:
+        raise UsageError(f"{'--repo' if args.repo else '--from'} goes with `import github`")
     _import_conversations(find_repo(os.curdir), args)
     return 0
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
+from memhooks.core.errors import MemHooksError
+
 if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.reviews.kept import PullRequest
@@ -13,6 +15,10 @@ if TYPE_CHECKING:
 FORGES = {"github": "memhooks.forges.github"}
 
 Notify = Callable[[str], None]
+
+
+class OutageError(MemHooksError):
+    """The forge failed or could not be reached, which may be for one pull request alone."""
 
 
 class Entry(NamedTuple):
@@ -26,10 +32,11 @@ class Entry(NamedTuple):
 
 
 class Listing(Protocol):
-    name: str  # of what is read, such as `github.com/acme/shop`
+    name: str  # tells what is read from anything else
+    total: int  # about how many there are, once the first is listed
 
     def entries(self, since: int) -> Iterator[Entry]:
-        """At least those that were updated at `since` or later."""
+        """At least those that were updated at `since` or later. If it leaves any out, the newest comes first."""
 
 
 class Forge(Protocol):

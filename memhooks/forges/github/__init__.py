@@ -1,5 +1,7 @@
 """GitHub and GitHub Enterprise."""
 
-from memhooks.forges.github.backup import Backup as from_backup
+from memhooks.forges.github.api import Project
+from memhooks.forges.github.backup import Backup
 
-__all__ = ["from_backup"]
+from_api = Project
+from_backup = Backup

@@ -18,13 +18,14 @@ class Backup:
     def __init__(self, folder: str, notify: Notify) -> None:
         self.name = folder
         self._notify = notify
-        self._pulls = Path(folder, "pulls")
-        if not self._pulls.is_dir():
+        self._files = sorted(Path(folder, "pulls").glob("*.json"))
+        self.total = len(self._files)
+        if not Path(folder, "pulls").is_dir():
             cause = "it has no folder `pulls`" if Path(folder).is_dir() else "there is no such folder"
             raise UsageError(f"{folder} is not a backup of GitHub: {cause}")
 
     def entries(self, since: int) -> Iterator[Entry]:
-        for file in sorted(self._pulls.glob("*.json")):
+        for file in self._files:
             try:
                 yield _entry(file)
             except shapes.ShapeError as error:
