@@ -15,7 +15,6 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -144,23 +143,24 @@ def main() -> None:
     parser.add_argument("--hindsight-plugin", type=Path, metavar="FOLDER", help=where)
     args = parser.parse_args()
     seeds = latest_seeds(args.clone)
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        venv = timing.fresh_install(folder)
-        bench = Bench(args.clone, folder / "plain", venv).prepare()
-        worker = stack.enter_context(ClaudeMem())
-        worker.seed(bench.past.root.name, seeds)
-        systems = {"memhooks": our_cases(bench), "claude-mem": claude_mem_cases(bench, worker)}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        venv = timing.fresh_install(Path(folder))
+
+        def prepared(name: str) -> Bench:
+            return Bench(args.clone, Path(folder, name), venv).prepare()
+
+        bench = prepared("plain")
         if args.hindsight_plugin:
-            server = stack.enter_context(Hindsight())
-            server.seed(bench.past.root.name, seeds)
-            systems["hindsight"] = hindsight_cases(bench, args.hindsight_plugin.resolve(), server)
-            for name, local in (("local and hindsight", True), ("hindsight alone", False)):
-                ours = connected(
-                    Bench(args.clone, folder / name.replace(" ", "-"), venv).prepare(), server, local=local
-                )
-                systems[f"memhooks with {name}"] = our_cases(ours) | {"prompt after a start": first_prompt(ours)}
-        compare(bench, systems, args.rounds)
+            with Hindsight() as server:
+                server.seed(bench.past.root.name, seeds)
+                systems = {"hindsight": hindsight_cases(bench, args.hindsight_plugin.resolve(), server)}
+                for name, local in (("hindsight alone", False), ("local and hindsight", True)):
+                    ours = connected(prepared(name.replace(" ", "-")), server, local=local)
+                    systems[f"memhooks with {name}"] = our_cases(ours) | {"prompt after a start": first_prompt(ours)}
+                compare(bench, systems, args.rounds)
+        with ClaudeMem() as worker:
+            worker.seed(bench.past.root.name, seeds)
+            compare(bench, {"memhooks": our_cases(bench), "claude-mem": claude_mem_cases(bench, worker)}, args.rounds)
 
 
 if __name__ == "__main__":

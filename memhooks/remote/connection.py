@@ -48,6 +48,11 @@ class Connection:
             self._key = key_of(self.table)
             self._reference = plugins.reference_of(self.kind)
 
+    def warm_up(self) -> None:
+        """Import a built-in adapter now. In a thread it would take turns with `local`, and the server would idle."""
+        if self.kind in KINDS:
+            plugins.load(self._reference)
+
     def backend(self) -> Any:
         """The adapter. The first thread to need it loads it."""
         with self._loading:

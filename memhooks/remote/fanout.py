@@ -112,6 +112,8 @@ class _Call:
             return
         import threading
 
+        connection.warm_up()
+
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
         self.was_made = True

@@ -1,4 +1,4 @@
-"""Stand-ins for the two services that publish no server. tests/real/backends/test_sdks.py holds them to the SDKs."""
+"""Stand-ins for the two servers that no package holds. tests/real/backends/test_sdks.py holds them to the SDKs."""
 
 import copy
 import uuid

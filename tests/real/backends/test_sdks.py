@@ -1,4 +1,4 @@
-"""Honcho and the mem0 Platform publish no server, so their official SDKs are the oracle.
+"""No package holds Honcho's server or the mem0 Platform, so their official SDKs are the oracle.
 
 The SDK and our adapter ask one stand-in the same things. The requests must be equal, and the SDK must accept the
 replies that our parsing is tested on.
