@@ -24,9 +24,15 @@ class Echo(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"]
         hits = [{"id": f"{n} {query}", "text": f"Note {n}: {query}", "scores": {"semantic": 0.9}} for n in range(3)]
+        self.reply({"results": hits})
+
+    def do_GET(self) -> None:
+        self.reply({"items": []})
+
+    def reply(self, value: object) -> None:
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"results": hits}).encode())
+        self.wfile.write(json.dumps(value).encode())
 
     def log_message(self, *arguments: object) -> None:
         pass
