@@ -12,6 +12,7 @@ from memhooks.hook.warning import prepare_for_edits, warning_for
 from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
+from memhooks.routing.nested import has_tracked_hook_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -148,7 +149,9 @@ def _is_opted_in(scene: Scene, event: Event, here: Repo, ledger: Ledger) -> bool
     if any(route.has_hook_file for route in scene.routes.values()):
         return True
     # A ledger shows that the conversation has met a hook file elsewhere in this repository.
-    return (ledger if scene.repo is here else Ledger(scene.repo, event)).exists
+    if (ledger if scene.repo is here else Ledger(scene.repo, event)).exists:
+        return True
+    return event.moment != "tool" and has_tracked_hook_file(scene.repo, is_hurried=event.moment != "start")
 
 
 def _recent_anchors(scene: Scene) -> list[str]:
