@@ -36,18 +36,17 @@ def find(since: float, problems: list[str]) -> Iterator[Transcript]:
 def read(transcript: Transcript) -> list[Step]:
     steps: list[Step] = []
     calls: dict[str, Call] = {}
-    retired: set[tuple[str, str]] = set()
+    said: set[tuple[float, str]] = set()  # a copy keeps its time
     for row in storage.query(transcript.path, _MESSAGES, transcript.id):
-        role, text, time = row["role"], _text(str(row["content"] or "")), int(row["timestamp"])
+        role, text, time = row["role"], _text(str(row["content"] or "")).strip(), int(row["timestamp"])
         if role == "tool":
             if (call := calls.get(row["tool_call_id"])) and call.outcome == "unknown":
                 steps += _settle(call, text, time)
         elif role == "assistant" and text.startswith("Operation interrupted"):
             steps.append(Interruption())
-        elif role in ("user", "assistant") and not text.startswith(_SUMMARY) and (role, text) not in retired:
+        elif role in ("user", "assistant") and not text.startswith(_SUMMARY) and (row["timestamp"], text) not in said:
             steps.append(Speech(USER if role == "user" else AGENT, time, text))
-            if row["compacted"]:
-                retired.add((role, text))
+            said.add((row["timestamp"], text))
         for made in objects_at(storage.json_object(f'{{"calls": {row["tool_calls"] or "[]"}}}'), "calls"):
             function = object_at(made, "function")
             if (name := text_at(made, "id")) not in calls:

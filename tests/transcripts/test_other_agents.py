@@ -126,6 +126,7 @@ def test_hermes_compacts_undoes_and_is_steered(project, home):
         *((*row, 0, 1) for row in turn),
         ("assistant", "[CONTEXT COMPACTION] What went before", None, None, 1, 0),
         *((*row, 1, 0) for row in turn),
+        ("user", "Speed it up", None, None, 1, 0),
         ("user", "Delete it all", None, None, 0, 0),
     ]
     database(
@@ -134,11 +135,11 @@ def test_hermes_compacts_undoes_and_is_steered(project, home):
         CREATE TABLE messages
         (id, session_id, timestamp, role, content, tool_calls, tool_call_id, active, compacted)""",
         sessions=[("talk", "cli", None, str(project.root), "main")],
-        messages=[(at, "talk", START + at, *row) for at, row in enumerate(rows)],
+        messages=[(at, "talk", START + (0, 1, 2, 3, 0, 1, 2, 4, 5)[at], *row) for at, row in enumerate(rows)],
     )
     conversation = only(project)
     assert (spoken(conversation), runs(conversation)) == (
-        ["user: Speed it up", "user!: Use just"],
+        ["user: Speed it up", "user!: Use just", "user: Speed it up"],
         [Run("make", "No rule")],
     )
 
