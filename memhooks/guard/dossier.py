@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     # Its kind; the commit that a warning rests on; the commit whose diff this is; its shape's gained, lost and names.
     Precedent: TypeAlias = tuple[str, str, str, tuple[int, ...], tuple[int, ...], tuple[bytes, ...]]
 
-REVERTED, UNDONE = "reverted", "undone"
+REVERTED, UNDONE, REJECTED = "reverted", "undone", "rejected"
 _FORMAT = 1
 
 

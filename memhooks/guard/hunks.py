@@ -29,6 +29,15 @@ class Hunk:
         swapped = {b"+": b"-", b"-": b"+", b" ": b" "}
         return Hunk(self.new_start, self.old_start, [swapped[line[:1]] + line[1:] for line in self.lines])
 
+    def with_context(self, old_text: bytes) -> Hunk:
+        """One from `diff -U0` gains the lines around it, by which a small change is known."""
+        if self.marked(b" "):
+            return self
+        old, start = old_text.splitlines(), self.old_start - 1
+        before, after = old[max(start - CONTEXT, 0) : start], old[start + len(self.marked(b"-")) :][:CONTEXT]
+        lines = [*(b" " + line for line in before), *self.lines, *(b" " + line for line in after)]
+        return Hunk(self.old_start - len(before), self.new_start - len(before), lines)
+
     def span(self, *, old: bool = False) -> Span:
         """From the first changed line to the last, in the new file or the old. A gap counts as the line after it."""
         number, absent, changed = self.old_start if old else self.new_start, b"+" if old else b"-", []

@@ -31,13 +31,16 @@ _MOST_FILES = 8
 class Repeat:
     """A change at `span` of `path` runs against the memory `id`: a commit, or an excerpt of a conversation."""
 
-    def __init__(self, kind: str, id: str, path: str, span: Span, date: str, reason: str) -> None:
+    def __init__(
+        self, kind: str, id: str, path: str, span: Span, date: str | None, reason: str, status: str = ""
+    ) -> None:
         self.kind = kind
         self.id = id
         self.path = path
         self.span = span
-        self.date = date
+        self.date = date or "an unknown day"
         self.reason = reason
+        self.status = status
 
 
 class Comparison:
@@ -46,7 +49,7 @@ class Comparison:
     def __init__(
         self, repo: Repo, commit: str, hunks_of: Callable[[Dossier], list[Hunk]], deadline: float | None = None
     ) -> None:
-        self._repo, self._commit, self._hunks_of, self._deadline = repo, commit, hunks_of, deadline
+        self.repo, self._commit, self.hunks_of, self._deadline = repo, commit, hunks_of, deadline
         self._past: Past | None = None
         self._likenesses: dict[str, list[tuple[Precedent, list[Hunk]]]] = {}
 
@@ -54,11 +57,11 @@ class Comparison:
     def past(self) -> Past:
         from memhooks.guard.past import Past
 
-        self._past = self._past or Past(self._repo, self._commit, self._deadline)
+        self._past = self._past or Past(self.repo, self._commit, self._deadline)
         return self._past
 
     def dossier(self, path: str) -> Dossier | None:
-        known = dossier.stored(self._repo, path)
+        known = dossier.stored(self.repo, path)
         return known if known and known.commit == self._commit else self.past.dossier(path)
 
     def repeats(
@@ -74,7 +77,7 @@ class Comparison:
                     history = self.past.history
                     if history and (commit := history.find(id)):
                         memory = history.memory(commit)
-                        found[id] = Repeat(kind, id, path, hunks[0].span(), memory.date or "", memory.text)
+                        found[id] = Repeat(kind, id, path, hunks[0].span(), memory.date, memory.text)
         return sorted(found.values(), key=lambda repeat: repeat.kind != REVERTED)
 
     def _is_enough(self, path: str, precedent: Precedent) -> bool:
@@ -95,7 +98,7 @@ class Comparison:
     def _likenesses_in(self, path: str) -> list[tuple[Precedent, list[Hunk]]]:
         if path not in self._likenesses:
             known = self.dossier(path)
-            hunks = self._hunks_of(known) if known and known.precedents else []
+            hunks = self.hunks_of(known) if known and known.precedents else []
             self._likenesses[path] = [*_likenesses(known, hunks)] if known and hunks else []
         return self._likenesses[path]
 

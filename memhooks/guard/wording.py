@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memhooks.core.quoting import cut, quote, token, without_sign_offs
+from memhooks.core.quoting import cut, inline, quote, token, without_sign_offs
 from memhooks.guard.dossier import REVERTED, UNDONE
 
 TYPE_CHECKING = False
@@ -19,7 +19,8 @@ def headline(repeat: Repeat) -> str:
         return f"Warning: {place} repeats a change that was reverted on {repeat.date}, in commit {repeat.id[:8]}:"
     if repeat.kind == UNDONE:
         return f"Warning: {place} undoes commit {repeat.id[:8]} of {repeat.date}, which gave this reason:"
-    return f"Warning: {place} has what the user rejected on {repeat.date}, in conversation {token(repeat.id)}:"
+    status = f" [{inline(repeat.status)}]" if repeat.status else ""
+    return f"Warning: {place} has what the user rejected on {repeat.date}, in conversation {token(repeat.id)}{status}:"
 
 
 def reason(repeat: Repeat) -> str:

@@ -37,7 +37,7 @@ def warning_for(scenes: Sequence[Scene], event: Event, ledger: Ledger, deadline:
     repeats = []
     for scene in scenes:
         if event.can_inject and _is_on(scene) and (places := _edited(scene.repo, targets)):
-            repeats += _repeats(scene.repo, places, ledger, deadline)
+            repeats += _repeats(scene.repo, places, event, ledger, deadline)
     if not repeats:
         return ""
     from memhooks.guard.wording import warning
@@ -68,8 +68,11 @@ def _edited(repo: Repo, targets: Sequence[Target]) -> dict[str, Sequence[Span]]:
     return {path: target.spans for target in edits if (path := repo.relative(target.path))}
 
 
-def _repeats(repo: Repo, places: dict[str, Sequence[Span]], ledger: Ledger, deadline: float) -> list[Repeat]:
+def _repeats(
+    repo: Repo, places: dict[str, Sequence[Span]], event: Event, ledger: Ledger, deadline: float
+) -> list[Repeat]:
     from memhooks.guard.hunks import hunks_between
+    from memhooks.guard.rejections import rejected_again
     from memhooks.guard.repeats import Comparison
 
     def hunks_of(known: Dossier) -> list[Hunk]:
@@ -86,7 +89,9 @@ def _repeats(repo: Repo, places: dict[str, Sequence[Span]], ledger: Ledger, dead
     comparison = Comparison(repo, head, hunks_of, deadline)
     found = comparison.repeats(places, lambda id: ledger.is_open(_key(id)))
     # What the conversation has committed itself, it may take back.
-    return [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
+    found = [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
+    rejected = {one.id: one for one in rejected_again(comparison, places, event.conversation, unasked=True)}
+    return [*(repeat for repeat in rejected.values() if ledger.is_open(_key(repeat.id))), *found]
 
 
 def _key(id: str) -> str:

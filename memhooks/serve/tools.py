@@ -11,10 +11,12 @@ from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.quoting import inline
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
+from memhooks.guard import changes
 from memhooks.local.health import index_health
 from memhooks.maintain.notes import add_note
 from memhooks.queries import listing, lookup, packs
 from memhooks.queries.scenes import scene_at, scene_for
+from memhooks.queries.verdict import in_git, verdict_on
 from memhooks.remote.inspection import check_backends
 from memhooks.routing.tree import hook_files
 from memhooks.serve import replies
@@ -40,6 +42,13 @@ class Tools:
         if pack.status == "failed":
             raise MemHooksError("; ".join(pack.warnings))
         return pack.text or replies.with_notes("Nothing to recall.", pack.warnings)
+
+    def check(self, range: str = "") -> str:
+        """Does the uncommitted change, or range A..B, repeat a reverted one or undo a fix?"""
+        repo = in_git(self._repo())
+        return verdict_on(
+            repo, changes.of_range(repo, range) if range else changes.uncommitted(repo, staged=False)
+        ).text()
 
     def search(
         self,

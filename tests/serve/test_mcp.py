@@ -19,7 +19,7 @@ async def call(client, tool, fails=False, **arguments):
 def test_the_tools_are_few_words_and_say_what_they_may_do(project):
     tools = with_client(project.root, lambda client: client.list_tools()).tools
     reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-    assert reading == {"recall", "search", "timeline", "get", "status"}
+    assert reading == {"recall", "check", "search", "timeline", "get", "status"}
     assert {tool.name: tool.annotations.destructive_hint for tool in tools if tool.name not in reading} == {
         "note": False,
         "remember": False,
