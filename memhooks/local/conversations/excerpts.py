@@ -14,7 +14,7 @@ from memhooks.core.quoting import share_out, size
 from memhooks.local.conversations import kept, quotes
 from memhooks.local.conversations.exchanges import Exchange, exchanges_of, terms_in
 from memhooks.local.conversations.kept import Conversation, Edit
-from memhooks.local.conversations.stances import Stance, stance_of
+from memhooks.local.conversations.stances import CHOICE, Stance, plain, stance_of
 
 # With its citation and quoting an excerpt stays within 1,000 tokens, and two fit one reply.
 MAX_BYTES = 3500
@@ -22,9 +22,11 @@ _USER_BYTES, _PROPOSAL_BYTES, _REJECTED_BYTES, _REPLY_BYTES, _LEAST_REPLY_BYTES 
 _ROUTINE_BYTES = 500
 _GIST_BYTES = 260
 _LABEL_BYTES = 24
-_SEED, _PIECE = 0.4, 0.25  # how strong a stance must be to start an excerpt, and to join one
+# How strong a stance must be to start an excerpt, to bring in what led up to it, and to join.
+_SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
 _RELATED = 0.12
 _FILES_IN_FOCUS = 3
+_OPENING_EXCHANGES = 8
 _MOST_COMPARED = 1500
 _FILE_NAME = re.compile(r"(?<![\w/.-])[\w./-]*\w(?:\.[A-Za-z]\w{0,5}(?![\w(])|/(?!\w))")
 _CODE_NAME = re.compile(r"`(\w{4,})(?:\(\))?`|\b(\w{4,})\(")
@@ -49,15 +51,18 @@ class Excerpt:
 class _Piece:
     """An exchange, with what it takes from the one before it."""
 
-    def __init__(self, place: int, exchange: Exchange, before: Exchange | None) -> None:
+    def __init__(self, place: int, exchange: Exchange, before: Exchange | None, *, is_isolated: bool) -> None:
         self.place, self.exchange, self.before = place, exchange, before
-        self.stance: Stance = stance_of(exchange, before)
+        self.stance: Stance = stance_of(exchange, before, is_isolated=is_isolated)
         self.lead = before.last_words if before and self.stance.replies else ""
         self.rejected = (before.refused or exchange.undoes(before)) if before and self.stance.corrects else []
         last_edited = words.unique(edit.path for edit in before.edits)[-_FILES_IN_FOCUS:] if before else []
         self.objected_to = self.rejected or [Edit(path) for path in last_edited if self.stance.corrects]
-        talk = (self.lead, exchange.said, exchange.first_words, exchange.last_words)
-        self.terms = {term[:6] for text in talk for term in terms_in(text[:_MOST_COMPARED])}
+        self.terms = exchange.stems | (before.stems if before and self.lead else set())
+        ending = exchange.last_words[-_PROPOSAL_BYTES:]
+        self.opens = bool(
+            CHOICE.search(plain(ending)) or _named(f"{exchange.said[:_GIST_BYTES]} {ending[-_GIST_BYTES:]}")
+        )
         self.edited = {edit.path for edit in (*exchange.edits, *self.rejected)}
         self.lead_bytes = min(size(self.lead), _REJECTED_BYTES if self.stance.corrects else _PROPOSAL_BYTES)
         notes = sum(size(quotes.rejected(edit)) for edit in self.rejected[:2])
@@ -66,11 +71,13 @@ class _Piece:
 
 def excerpts_of(conversation: Conversation) -> Iterator[Excerpt]:
     exchanges = exchanges_of(conversation)
-    pieces = [_Piece(place, one, exchanges[place - 1] if place else None) for place, one in enumerate(exchanges)]
-    counts = Counter(term for piece in pieces for term in piece.terms)
-    rarity = {term: log(1 + len(pieces) / count) for term, count in counts.items()}
-    free = dict(enumerate(pieces))
-    for seed in sorted(pieces, key=lambda piece: -piece.stance.strength):
+    counts = Counter(stem for exchange in exchanges for stem in exchange.stems)
+    rarity = {stem: log(1 + len(exchanges) / count) for stem, count in counts.items()}
+    free = {}
+    for place, exchange in enumerate(exchanges):
+        is_isolated = sum(counts[stem] > 1 for stem in exchange.stems) < max(len(exchange.stems) / 5, 1)
+        free[place] = _Piece(place, exchange, exchanges[place - 1] if place else None, is_isolated=is_isolated)
+    for seed in sorted(free.values(), key=lambda piece: -piece.stance.strength):
         if seed.place in free and seed.stance.strength >= _SEED:
             group = _gathered(seed, [*free.values()], rarity)
             for piece in group:
@@ -86,19 +93,29 @@ def _gathered(seed: _Piece, free: list[_Piece], rarity: dict[str, float]) -> lis
     closeness = {piece: _closeness(piece, seed, rarity) for piece in free if piece is not seed}
 
     def belongs(piece: _Piece) -> bool:
-        is_related = closeness[piece] >= _RELATED
         if piece.stance.strength < _PIECE:
-            return closeness[piece] >= 2 * _RELATED and prompts.has_subject(piece.exchange.said)
+            is_close = closeness[piece] >= 2 * _RELATED and prompts.has_subject(piece.exchange.said)
+            return is_close or any(_leads_up(piece, later) for later in group if later.stance.strength >= _FIRM)
         is_elsewhere = piece.edited and seed.edited and piece.edited.isdisjoint(seed.edited)
-        return is_related or not (is_elsewhere and piece.stance.corrects)
+        return closeness[piece] >= _RELATED or not (is_elsewhere and piece.stance.corrects)
 
     while fitting := [piece for piece in closeness if piece.least_bytes <= room and belongs(piece)]:
-        nearest = max(fitting, key=lambda piece: closeness[piece] + piece.stance.strength / 3)
+        nearest = max(fitting, key=lambda piece: closeness[piece] + piece.stance.strength / 2)
         group.append(nearest)
-        room -= nearest.least_bytes
-        if closeness.pop(nearest) >= _RELATED and nearest.stance.strength >= _PIECE:
+        room -= nearest.least_bytes + _LEAST_REPLY_BYTES
+        if closeness.pop(nearest) >= _RELATED and nearest.stance.strength >= _FIRM:
             closeness = {piece: max(was, 0.8 * _closeness(piece, nearest, rarity)) for piece, was in closeness.items()}
     return sorted(group, key=lambda piece: piece.place)
+
+
+def _leads_up(piece: _Piece, later: _Piece) -> bool:
+    """Whether it opens the subject or holds the approach that a later remark is about, however short it is on signs."""
+    if later.place <= piece.place:
+        return False
+    shared = len(piece.exchange.stems & later.exchange.stems)
+    if later.place == piece.place + 1:
+        return bool(shared or later.lead or piece.exchange.read or piece.opens)
+    return shared > 0 and piece.opens and shared >= len(piece.exchange.stems) / 20
 
 
 def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
@@ -114,11 +131,12 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
     subject = "\n".join(
         text[:_MOST_COMPARED]
         for piece in group
-        if piece.stance.strength >= _PIECE
+        if piece.stance.strength >= _SEED or piece.edited
         for text in (piece.exchange.said, piece.lead[-piece.lead_bytes :])
     )
     text = _text_of(conversation, group, terms_in(subject))
     first = group[0].exchange
+    asked = "\n".join(exchange.said[:_GIST_BYTES] for exchange in exchanges[:_OPENING_EXCHANGES])
     return Excerpt(
         first.number,
         ranked[0].exchange.time,
@@ -126,12 +144,12 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         quotes.abridged(ranked[0].exchange.said, _GIST_BYTES),
         [piece.exchange for piece in group],
         # Further pieces add less and less, or every long conversation would decide.
-        decides=1 - prod(1 - piece.stance.strength / 2**rank for rank, piece in enumerate(ranked)),
+        decides=1 - prod(1 - piece.stance.strength * 0.6**rank for rank, piece in enumerate(ranked)),
         corrects=any(piece.stance.corrects for piece in group),
-        revises=any(piece.stance.revises and piece.stance.strength >= _PIECE for piece in group),
+        revises=any(piece.stance.revises and piece.stance.strength >= _FIRM for piece in group),
         subject=subject,
         paths=_in_play(group, exchanges),
-        names=_named(text) | dict.fromkeys(_named(subject), 1.0),
+        names=_named(asked, 0.55) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )
 
@@ -176,7 +194,13 @@ def _in_play(group: list[_Piece], exchanges: list[Exchange]) -> dict[str, float]
     ties = [_spread((edit.path for exchange in exchanges for edit in exchange.edits), 0.6)]
     ties.append(_spread((path for exchange in exchanges for path in exchange.read), 0.5))
     for piece in group:
-        weight = 1 if piece.stance.strength >= _SEED else 0.7
+        weight = (
+            1
+            if piece.stance.strength >= _SEED
+            else 0.75
+            if piece.stance.strength >= _FIRM or piece.exchange.read
+            else 0.6
+        )
         earlier = (one for one in reversed(exchanges[: piece.place]) if one.edits or one.read)
         if at_hand := next(earlier, None):
             paths = [edit.path for edit in at_hand.edits] or at_hand.read
@@ -194,8 +218,8 @@ def _spread(paths: Iterable[str], weight: float) -> dict[str, float]:
     return dict.fromkeys(distinct, weight * min(sqrt(_FILES_IN_FOCUS / max(len(distinct), 1)), 1))
 
 
-def _named(text: str) -> dict[str, float]:
+def _named(text: str, weight: float = 1) -> dict[str, float]:
     files = [name.removeprefix("./").strip("/") for name in _FILE_NAME.findall(text)]
     code = [(ticked or called).replace("_", "").casefold() for ticked, called in _CODE_NAME.findall(text)]
     compounds = (name for name in set(words.names(text)) if not (name.isalpha() and name[1:].islower()))
-    return _spread(files, 0.8) | _spread([*code, *prompts.identifiers(" ".join(compounds))], 0.8)
+    return _spread(files, weight) | _spread([*code, *prompts.identifiers(" ".join(compounds))], weight)

@@ -7,6 +7,7 @@ from memhooks.local.conversations import kept
 from memhooks.local.conversations.kept import Conversation, Edit, Turn
 
 _SHORTEST_TELLING_LINE = 8
+_STEM, _MOST_COMPARED, _MOST_PATHS = 4, 1500, 4
 
 
 class Exchange:
@@ -37,6 +38,18 @@ class Exchange:
     @cached_property
     def edits(self) -> list[Edit]:
         return [edit for turn in self.replies.values() for edit in turn.edits]
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The starts of its words and of its files' names, by which exchanges are compared."""
+        paths = " ".join([*self.read[:_MOST_PATHS], *(edit.path for edit in self.edits[:_MOST_PATHS])])
+        texts = {self.said, self.first_words, self.last_words, paths}
+        return {
+            term[:_STEM]
+            for text in texts
+            for term in terms_in(text[:_MOST_COMPARED])
+            if len(term) > 2 or not term.isascii()
+        }
 
     @property
     def read(self) -> list[str]:

@@ -14,7 +14,7 @@ _PRIOR = 30
 _LEAST_SHARED = 2
 _ALIKE = 0.36
 # By how much less alike two may be where they are about one file, and where the later speaks of a change.
-_SAME_FILE, _REVISES = 0.55, 0.55
+_SAME_FILE, _REVISES = 0.45, 0.55
 _FIRM = 0.7
 _FEW = 4
 

@@ -15,6 +15,8 @@ from memhooks.local.conversations.exchanges import Exchange
 _PASTE_CHARS, _OPENING_CHARS = 1800, 300
 _STATEMENT_WORDS, _FOREIGN_STATEMENT_WORDS = 5, 8
 _SHORT_ANSWER_WORDS = 12
+_NOD_CHARS = 60
+_PROPOSAL_CHARS = 900
 
 
 def _any_of(spaced: str, unspaced: str = "(?!)") -> re.Pattern[str]:
@@ -24,7 +26,8 @@ def _any_of(spaced: str, unspaced: str = "(?!)") -> re.Pattern[str]:
 
 
 RULE = _any_of(
-    r"""never|always|must(?:n'?t)?|should(?:n'?t| not| only| stay| remain)|
+    r"""(?<!\bi )(?:never(?! mind)|always)|
+    must(?:n'?t)?|should(?:n'?t| not| only| stay| remain)|
     (?:has|have|needs?|got) to (?:be|stay|remain)|
     (?<!\bi )(?:do not|don'?t)(?! (?:know|think|see|understand|worry|have|get|remember|forget|mind|care|seem))|
     i (?:do not|don'?t) (?:want|like)|we (?:can'?t|cannot|won'?t|only|are not|aren'?t|use)|we're not|let'?s not|
@@ -32,7 +35,8 @@ RULE = _any_of(
     going forward|(?:the|our|a|house|hard) rule|policy|convention|on purpose|deliberate(?:ly)?|
     intentional(?:ly)?|by design|stick(?:ing)? (?:with|to)|go(?:ing)? with|went with|settled?|decided?|decision|
     agreed|instead|rather|prefer\w*|avoid|steer clear|stay away|hands off|leave \S+(?: \S+){0,3} (?:alone|as)|
-    keep \S+(?: \S+){0,4} (?:as|in|out|at)|stays?|wins|at most|no more than|under no|scrap|ditch|nie(?:mals)?|
+    keep \S+(?: \S+){0,4} (?:as|in|out|at)|stays?|wins|at most|no more than|under no|scrap|ditch|
+    skip (?:it|that)|actually,? forget|nie(?:mals)?|
     immer|muss|müssen|darf|dürfen|statt(?:dessen)?|lieber|auf keinen fall|jamais|toujours|doit|doivent|
     il (?:ne )?faut|plutôt|au lieu|nunca|siempre|sempre|deben?|devem?|en (?:vez|lugar) de|em vez de|no uses|
     não use|mai|invece|nooit|altijd|nigdy|zawsze|zamiast|никогда|всегда|нельзя|долж\w+|вместо|ніколи""",
@@ -46,12 +50,14 @@ REASON = _any_of(
 )
 CHOICE = _any_of(
     r"""propos\w+|suggest\w*|recommend\w*|options?|alternative\w*|instead|rather than|trade-?offs?|either|approach|
-    i'?d|i would|we could|one way|two ways|how about|what if|versus|vs|downside|went with|chose"""
+    i'?d|i would|(?:we|i|you) could|i can|
+    one way|two ways|how about|what if|versus|vs|downside|went with|chose"""
 )
 _OUTSIDERS = _any_of(
     r"""legal|lawyers?|vendors?|suppliers?|partners?|customers?|finance|accounting|ops|sre|compliance|audit\w*|
-    contract|regulat\w+|incident|outage|post-?mortem|(?:the|our|their) (?:\w+ )?team|told (?:me|us)|signed off|
-    insists?|(?:talked|spoke|checked) (?:to|with)|heard back|stand-?up|meeting|licen[cs]e"""
+    contract|regulat\w+|incident|outage|post-?mortem|told (?:me|us)|signed off|
+    insists?|(?:talked|spoke|checked) (?:to|with)|heard back|
+    (?:at|in|from) (?:the |that )?(?:stand-?up|meeting|review)|team (?:said|wants|asked|needs)|licen[cs]e"""
 )
 _FILLER = r"(?:(?:ok(?:ay)?|oh|ah|hm+|u+m+|well|so|and|but|also|now|then|next|great|cool|thanks|please|just|hey)\W+)*"
 _OBJECTION = re.compile(
@@ -83,7 +89,7 @@ _CHORE = _any_of(
 _REPORT = _any_of(
     r"""i (?:see|saw|get|got|ran|tried|did|have|just|noticed|don'?t see)|i'?m (?:seeing|getting)|i'?ve|
     fail(?:s|ed|ing|ures?)|errors?|still|not working|(?:doesn'?t|didn'?t|does not) \w+|
-    looks? (?:good|great|fine|right)|thanks?|lunch|coffee|brb"""
+    looks? (?:good|great|fine|right)|thanks?"""
 )
 _TAKEN_IN = re.compile(
     r"\W*(?:understood|got it|noted|agreed|makes sense|that makes sense|fair|good to know|will do|(?:right|okay|ok)\W"
@@ -100,6 +106,12 @@ _REVISION = _any_of(
     ya no|ahora|agora|больше не|теперь""",
     "不再|改成|现在|今後|変更|이제",
 )
+_RETURN = _any_of(
+    r"""(?:going|coming|circling|getting) back|back (?:to|on)|one (?:more|other|last) thing|one (?:catch|wrinkle)|btw|
+    by the way|fyi|for the record|heads.up|before i forget|while we're|oh,? and"""
+)
+_SPEAKER = _any_of(r"i|we|you|me|my|our|us|your|please|let'?s|no")
+_UNSPOKEN = re.compile(r"[][{}<>|=/\\:_;#*]|\d{3}")
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b\d)[.!?]+(?=\s)|[。！？]|$)", re.MULTILINE)
 
@@ -120,53 +132,71 @@ def plain(text: str) -> str:
     return _FENCED.sub("", text).lower().replace("’", "'").strip()
 
 
-def stance_of(exchange: Exchange, before: Exchange | None) -> Stance:
+def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool = False) -> Stance:
+    """An isolated message has next to no words in common with the rest of its conversation."""
     said = plain(exchange.said)
-    is_pasted = len(said) > _PASTE_CHARS
-    said = said[:_OPENING_CHARS].partition("\n\n")[0] if is_pasted else said
+    said = said[:_OPENING_CHARS].partition("\n\n")[0] if len(said) > _PASTE_CHARS else said
     if not (said and exchange.is_users):
         return Stance()
-    parts = [found[0] for found in sentences(said)]
+    parts = [found[0] for found in sentences(said) if _is_prose(found[0])]
     told = " ".join(part for part in parts if not part.endswith(("?", "？")))
-    statements = [part for part in parts if _is_statement(part)]
-    has_subject = prompts.has_subject(said) and not (len(parts) == 1 and _REQUEST.match(said) and _CHORE.search(said))
+    remarks = [part for part in parts if _is_remark(part)]
+    statements = [part for part in remarks if not (_REPORT.search(part) or _CHORE.search(part))]
+    is_chore = len(parts) == 1 and bool(_CHORE.search(said)) and not (RULE.search(told) or statements)
+    has_subject = bool(parts) and prompts.has_subject(said) and not is_chore
     reply = plain(exchange.first_words[:200])
 
     objects = bool(before and _OBJECTION.match(said)) and has_subject
     is_refused = bool(before and before.refused) and has_subject
     is_redone = bool(before and exchange.undoes(before)) and has_subject
     is_conceded = bool(before and _CONCEDED.search(reply)) and has_subject
-    has_rule, has_reason = bool(RULE.search(told)), bool(REASON.search(said))
+    is_taken_in = bool(has_subject and told and (is_conceded or _TAKEN_IN.match(reply)))
+    is_nodded = bool(remarks and 0 < len(exchange.last_words) < _NOD_CHARS)
+    has_rule, has_reason = bool(RULE.search(told)), bool(REASON.search(told))
     answer = _as_answer(said, before.last_words) if before else 0
+    is_at_work = bool(before and (before.edits or before.read or CHOICE.search(plain(before.last_words[-300:]))))
     signs = (
         0.7 * is_refused,
         (0.55 if told else 0.3) * objects,
-        0.5 * has_rule or 0.25 * bool(RULE.search(said)),
+        0.5 * has_rule or 0.25 * any(map(RULE.search, parts)),
         0.3 * has_reason,
-        0.3 * bool(statements) + 0.1 * (len(statements) > 1),
+        0.3 * bool(statements) + 0.1 * (len(statements) > 1) or 0.15 * bool(remarks),
         0.2 * bool(statements and before and _is_foreign(said)),
+        0.2 * bool(statements and is_at_work and not is_isolated),
+        0.15 * bool(remarks and _RETURN.search(told)),
         0.3 * bool(_OUTSIDERS.search(told)),
-        0.25 * (exchange.interrupts and has_subject),
+        0.25 * bool(exchange.interrupts and has_subject and told),
         (0.35 if statements else 0.15) * is_redone,
-        0.3 * bool(has_subject and told and (is_conceded or _TAKEN_IN.match(reply))),
+        0.3 * is_taken_in or 0.15 * is_nodded,
         answer,
     )
     strength = 1 - prod(1 - sign for sign in signs)
     is_steered = (is_redone or is_conceded or exchange.interrupts) and bool(statements or has_rule or has_reason)
+    if not (is_refused or objects):
+        is_aside = is_isolated and not (has_rule or answer or is_taken_in or is_nodded or is_steered or exchange.edits)
+        strength *= 0.6 if is_aside or _is_relayed(exchange.said, told) else 1
     corrects = strength >= 0.5 and (is_refused or objects or is_steered)
     return Stance(strength, corrects, corrects or answer > 0, bool(_REVISION.search(told)))
 
 
-def _is_statement(sentence: str) -> bool:
-    """Something that the user knows or holds, as opposed to asks, orders or reports."""
-    count = len(words.words(sentence))
-    if sentence.endswith(("?", "？", ":")) or count < (
-        _FOREIGN_STATEMENT_WORDS if _is_foreign(sentence) else _STATEMENT_WORDS
-    ):
+def _is_prose(sentence: str) -> bool:
+    """As opposed to a line of code or of a log."""
+    return len(_UNSPOKEN.findall(sentence)) <= max(3, len(sentence) / 12)
+
+
+def _is_remark(sentence: str) -> bool:
+    """Something that the user tells, as opposed to asks or orders."""
+    least = _FOREIGN_STATEMENT_WORDS if _is_foreign(sentence) else _STATEMENT_WORDS
+    if sentence.endswith(("?", "？", ":")) or len(words.words(sentence)) < least:
         return False
-    is_prose = sum(character.isalpha() or character == " " for character in sentence) > 0.75 * len(sentence)
-    is_routine = _REQUEST.match(sentence) or _REPORT.search(sentence) or _CHORE.search(sentence)
-    return is_prose and not is_routine and prompts.has_subject(sentence)
+    return not _REQUEST.match(sentence) and prompts.has_subject(sentence)
+
+
+def _is_relayed(said: str, told: str) -> bool:
+    """A tool's or a reviewer's finding that was pasted in: long, full of names from the code, and with no "I" or "we"."""
+    return (
+        len(said) > _OPENING_CHARS and len(prompts.identifiers(said[:_PASTE_CHARS])) > 1 and not _SPEAKER.search(told)
+    )
 
 
 def _is_foreign(text: str) -> bool:
@@ -177,7 +207,7 @@ def _is_foreign(text: str) -> bool:
 
 def _as_answer(said: str, asked: str) -> float:
     """What it is worth as the user's answer to a proposal or a question, other than one such as "shall I commit?"."""
-    asked = plain(asked)
+    asked = plain(asked)[-_PROPOSAL_CHARS:]
     questions = [found[0] for found in sentences(asked[-400:]) if found[0].endswith(("?", "？"))]
     if said.endswith(("?", "？")) and not _ASSENT.match(said):
         return 0
