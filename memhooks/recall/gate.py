@@ -18,7 +18,8 @@ An excerpt of a conversation reports `conversation`, and these:
 
 | name | says |
 |---|---|
-| decides, correction | the chance that the user settled something in it; that they corrected the agent |
+| decides | the chance that the user settled something in it |
+| correction, corrections | how firmly the user corrected the agent in a target; how many excerpts do |
 | in play, rivals | how surely it is about a target; how many excerpts surely are |
 | wrote, lines written | the share of the target lines that it wrote, and their number |
 | words of the code | the mass of the words in it that name the target or what it defines |
@@ -71,6 +72,8 @@ _TIES = {
 _HOOK_EXCERPTS = 2
 _DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
 _FEW_RIVALS = 3
+# Where a file has drawn more corrections than this, the weaker ones need words of the task too.
+_FEW_CORRECTIONS, _FIRM_CORRECTION = 5, 0.85
 _HOOK_REVIEWS = 2
 _SOME_SUBSTANCE, _MUCH_SUBSTANCE = 0.25, 0.5
 
@@ -126,14 +129,16 @@ def _was_said(evidence: Evidence, request: Request) -> bool:
     if has("wrote") and not request.unasked:
         return True
     if request.kind == "cue":
-        return _answers(evidence)
-    is_on_subject = matched >= 2 and mass >= 1.2 and has("share of question", 0) >= 0.2
+        return bool(has("correction")) or (decides >= _DECIDES and _answers(evidence))
+    is_on_subject = matched >= 2 and mass >= 1.3 and has("share of question", 0) >= 0.3
     if decides < _DECIDES:
         return decides >= 0.4 and in_play >= 0.5 and is_on_subject
     if has("forgotten") or has("wrote"):
         return True
     # Somebody who asks about certain lines of a much-discussed file is not after all that was said about it.
-    if has("correction") and in_play >= 0.7 and (request.unasked or not any(request.paths.values())):
+    if not (request.unasked or request.query) and any(request.paths.values()):
+        return in_play >= 0.7 and rivals == 1
+    if has("correction") and (has("corrections", 0) <= _FEW_CORRECTIONS or has("correction", 0) >= _FIRM_CORRECTION):
         return True
     if in_play >= 0.4 and (rivals <= _FEW_RIVALS or is_on_subject):
         return in_play >= 0.55 or mass > 0 or of_code > 0 or not rivals
@@ -146,11 +151,11 @@ def _was_said_of(evidence: Evidence, request: Request) -> bool:
         evidence.get(name, 0) for name in ("words", "words matched", "words in title", "words of the code")
     )
     share = evidence.get("share of prompt", 0)
-    if of_code >= 1.5 and mass >= 0.7 and share >= 0.15:
+    if of_code >= 1.5 and mass >= 0.7 and share >= 0.15 and evidence.get("rivals", 0) <= _FEW_RIVALS:
         return True
-    if in_title >= 0.85 and share >= 0.5:
+    if in_title >= 0.85 and share >= (0.5 if in_title >= 0.85 * matched else 0.75):
         return True
-    return _answers(evidence) if not request.unasked else matched >= 2 and in_title >= 1.5 and share >= 0.4
+    return _answers(evidence) if not request.unasked else matched >= 2 and in_title >= 1.8 and share >= 0.5
 
 
 def _was_reviewed(evidence: Evidence, request: Request) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from examples.agent import Agent
 from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
+from memhooks.local.conversations.rejections import rejected_in
+from memhooks.local.source import Sources
 from tests.support import write_config
 
 FETCH = (
@@ -122,3 +125,127 @@ def test_conversations_stay_out_of_a_pack_that_is_written_to_a_file(app):
     assert "vendor" in app.run("pack", "app/fetch.py").stdout
     app.run("pack", "app/fetch.py", "--into", "CLAUDE.md")
     assert "vendor" not in (app.root / "CLAUDE.md").read_text()
+
+
+WANDERING = f"""
+U: what should fetch_all do when a page fails?
+A: It could skip the page, or abort the whole run. I'd abort, since a partial import looks complete. Shall I?
+U: yep
+A: Good.
+{CHORES}
+U: Oh and the supplier's maintenance window ends at four, pages failing before that get another go.
+A: Noted.
+"""
+
+
+def test_the_pieces_of_a_decision_come_together_without_the_talk_between(app):
+    keep(app, WANDERING)
+    given = Agent(app.root).read("app/fetch.py")
+    assert "It could skip the page, or abort the whole run. I'd abort, since a partial import looks complete." in given
+    assert "> User: yep\n> Agent: Good.\n> […]\n" in given
+    assert "maintenance window ends at four" in given
+    assert "helper number 5" not in given
+
+
+def test_a_long_excerpt_comes_whole_after_a_read_and_within_1000_tokens(app):
+    reason = "The vendor counts every connection against our key, so a second one is never safe. " * 4
+    keep(app, THREADS + "".join(f"U: Rule {n}: {reason}End {n}.\nA: Noted.\nread app/fetch.py\n" for n in range(12)))
+    first = max(said(app, "app/fetch.py"), key=lambda one: len(one["text"]))
+    assert 2400 < len(first["text"].encode()) <= 3600
+    assert "\n> ".join(first["text"].split("\n")) in Agent(app.root).read("app/fetch.py")
+
+
+def test_an_amendment_comes_with_what_it_amends_and_says_which_is_newer(app):
+    keep(app, THREADS, days_ago=30)
+    keep(app, "U: The vendor lifted the ban on our key, so two threads are fine now.\nA: Understood.", "talk-two")
+    older, newer = said(app, "app/fetch.py")
+    assert older["status"] == f"older; the newer {newer['id']} of {newer['date']} may amend it"
+    assert "two threads are fine" in newer["text"]
+    assert "two threads are fine" in Agent(app.root).read("app/fetch.py")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "the vendor suspended us the last time we opened two connections",
+        "Der Anbieter sperrt unseren Schlüssel bei mehr als einer Verbindung",
+        "供应商只允许一个连接",
+    ],
+)
+def test_what_follows_a_refused_edit_is_a_correction_in_any_words(app, words):
+    keep(app, f"U: speed it up\nA: A pool will do.\nrefused app/fetch.py: pool = ThreadPoolExecutor(8)\nU!: {words}")
+    assert said(app, "app/fetch.py")[0]["why"] == "a correction about app/fetch.py"
+    with closing(Sources(find_repo(str(app.root))).open()) as sources:
+        [rejection] = rejected_in(sources, "app/fetch.py")
+        assert (rejection.lines, rejection.words) == (["pool = ThreadPoolExecutor(8)"], words)
+        assert not rejected_in(sources, "app/db.py")
+
+
+def test_lines_are_marked_when_they_never_landed_were_reverted_or_were_rewritten(app):
+    line = "time.sleep(ONE_SECOND_BETWEEN_CALLS)"
+    keep(app, f"U: We must never call them twice in a second.\nA: Understood.\nedit app/fetch.py: {line}")
+
+    def status():
+        return said(app, "app/fetch.py")[0]["status"]
+
+    assert status() == "its lines never landed on this branch"
+    app.write("app/fetch.py", FETCH + line)
+    assert status() == ""
+    app.commit("Pause")
+    app.git("revert", "--no-edit", "HEAD")
+    assert status() == f"its lines were reverted by {app.git('rev-parse', 'HEAD')[:8]}"
+    app.commit("Pause again", {"app/fetch.py": FETCH + line})
+    rewrite = app.commit("Use a limiter", {"app/fetch.py": FETCH + "limiter.wait()"})
+    assert f"[its lines were rewritten by {rewrite[:8]}]" in Agent(app.root).read("app/fetch.py")
+
+
+def test_a_failure_seen_before_brings_its_fix_and_another_failure_does_not(app):
+    script = """
+    U: run the import
+    fail make import: /home/a/app/db.py:12: sqlite3.OperationalError: database is locked
+    A: The viewer holds a write lock. I'll open the file in WAL mode.
+    edit app/db.py: db.execute("PRAGMA journal_mode = WAL")
+    pass make import
+    """
+    keep(app, script)
+    agent = Agent(app.root)
+
+    def fail(output):
+        given = {"tool_name": "Bash", "tool_input": {"command": "make all"}, "error": f"Exit code 2\n{output}"}
+        return agent.send("PostToolUseFailure", **given)
+
+    assert fail("/srv/app/db.py:14: sqlite3.OperationalError: no such table: orders") == ""
+    given = fail("Importing\n/srv/app/db.py:14: sqlite3.OperationalError: database is locked")
+    assert "The viewer holds a write lock" in given
+    assert '> [edited app/db.py: db.execute("PRAGMA journal_mode = WAL")]\n> [`make import` passed]' in given
+
+
+def test_search_timeline_and_show_cover_excerpts_and_whole_conversations(app):
+    keep(app, THREADS, "0a1b2c3d-4e5f")
+    [found] = app.json("search", "vendor", "--type", "conversation")["memories"]
+    assert "commit this" not in app.run("show", found["ref"]).stdout
+    assert "User: commit this" in app.run("show", "0a1b2c3d").stdout
+    titles = [one["title"] for one in app.json("timeline", found["ref"])["memories"]]
+    assert titles[-2:] == [found["title"], "commit this"]
+    assert "no memory has the id" in app.run("show", "0a1b2c3d-4e5f#99", status=1).stderr
+    assert not app.json("search", "vendor", "--since", "2d")["memories"]
+
+
+def test_a_damaged_index_is_rebuilt_and_a_damaged_conversation_costs_no_other(app):
+    keep(app, THREADS)
+    Path(keep(app, CHORES, "talk-two")).write_text("{")
+    assert said(app, "app/fetch.py")
+    [index] = Path(os.environ["HOME"]).rglob("conversations/*/index.db")
+    index.write_bytes(b"x" * 5000)
+    assert REJECTION in Agent(app.root).read("app/fetch.py")
+
+
+def test_suggest_drafts_a_cue_that_repeats_nothing_that_was_said(app):
+    keep(app, THREADS)
+    [file] = app.json("suggest", "--write")["hook_files"]
+    [cue] = file["recall_queries"]
+    assert cue["value"] == "What was ruled out for fetch.py, and why?"
+    assert cue["evidence"][0]["id"].startswith("talk-one#")
+    written = (app.root / file["path"]).read_text()
+    assert cue["value"] in written
+    assert not any(word in written for word in ("vendor", "thread", "talk-one"))

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from math import log, prod, sqrt
 
 from memhooks.core import prompts, words
@@ -21,13 +22,14 @@ MAX_BYTES = 3500
 _USER_BYTES, _PROPOSAL_BYTES, _REJECTED_BYTES, _REPLY_BYTES, _LEAST_REPLY_BYTES = 1200, 800, 300, 450, 90
 _ROUTINE_BYTES = 500
 _GIST_BYTES = 260
-_LABEL_BYTES = 24
+_LABEL_BYTES = 16
 # How strong a stance must be to start an excerpt, to bring in what led up to it, and to join.
 _SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
 _RELATED = 0.12
 _FILES_IN_FOCUS = 3
 _OPENING_EXCHANGES = 8
-_MOST_COMPARED = 1500
+_CORRECTION_REACH = 2
+_BRIEF_STEMS = 30
 _FILE_NAME = re.compile(r"(?<![\w/.-])[\w./-]*\w(?:\.[A-Za-z]\w{0,5}(?![\w(])|/(?!\w))")
 _CODE_NAME = re.compile(r"`(\w{4,})(?:\(\))?`|\b(\w{4,})\(")
 
@@ -40,10 +42,10 @@ class Excerpt:
     gist: str  # the user's words that weigh most
     exchanges: list[Exchange]
     decides: float = 0.0
-    corrects: bool = False
     revises: bool = False
-    subject: str = ""  # what the user said or agreed to
+    passages: list[tuple[str, str]] = field(default_factory=list)  # what the user said or agreed to, and the reply
     paths: dict[str, float] = field(default_factory=dict)  # the files in play, and how surely it is about each
+    corrected: dict[str, float] = field(default_factory=dict)  # the files of its corrections, and how firm each is
     names: dict[str, float] = field(default_factory=dict)  # likewise the files, folders and identifiers that it names
     rejected: list[tuple[Edit, str]] = field(default_factory=list)  # each with the words that rejected it
 
@@ -66,7 +68,10 @@ class _Piece:
         self.edited = {edit.path for edit in (*exchange.edits, *self.rejected)}
         self.lead_bytes = min(size(self.lead), _REJECTED_BYTES if self.stance.corrects else _PROPOSAL_BYTES)
         notes = sum(size(quotes.rejected(edit)) for edit in self.rejected[:2])
-        self.least_bytes = min(size(exchange.said), _USER_BYTES) + self.lead_bytes + notes + 2 * _LABEL_BYTES
+        self.said_bytes = (
+            _USER_BYTES if self.stance.strength >= _SEED else _ROUTINE_BYTES if self.stance.strength else _GIST_BYTES
+        )
+        self.least_bytes = min(size(exchange.said), self.said_bytes) + self.lead_bytes + notes + 2 * _LABEL_BYTES
 
 
 def excerpts_of(conversation: Conversation) -> Iterator[Excerpt]:
@@ -89,20 +94,23 @@ def excerpts_of(conversation: Conversation) -> Iterator[Excerpt]:
 
 def _gathered(seed: _Piece, free: list[_Piece], rarity: dict[str, float]) -> list[_Piece]:
     """The seed and what may be part of its decision, the likeliest first while there is room. In doubt, it stays."""
-    group, room = [seed], MAX_BYTES - _REPLY_BYTES - seed.least_bytes
+    group, room = [seed], MAX_BYTES - min(size(seed.exchange.last_words), _REPLY_BYTES) - seed.least_bytes
     closeness = {piece: _closeness(piece, seed, rarity) for piece in free if piece is not seed}
 
     def belongs(piece: _Piece) -> bool:
         if piece.stance.strength < _PIECE:
-            is_close = closeness[piece] >= 2 * _RELATED and prompts.has_subject(piece.exchange.said)
-            return is_close or any(_leads_up(piece, later) for later in group if later.stance.strength >= _FIRM)
+            said = piece.exchange.said
+            is_detail = len(said) < _GIST_BYTES and (said.lower().startswith("why") or piece.edited & seed.edited)
+            return bool(is_detail and closeness[piece] >= 1.5 * _RELATED) or any(
+                _leads_up(piece, later) for later in group if later.stance.strength >= _FIRM
+            )
         is_elsewhere = piece.edited and seed.edited and piece.edited.isdisjoint(seed.edited)
         return closeness[piece] >= _RELATED or not (is_elsewhere and piece.stance.corrects)
 
     while fitting := [piece for piece in closeness if piece.least_bytes <= room and belongs(piece)]:
         nearest = max(fitting, key=lambda piece: closeness[piece] + piece.stance.strength / 2)
         group.append(nearest)
-        room -= nearest.least_bytes + _LEAST_REPLY_BYTES
+        room -= nearest.least_bytes + min(size(nearest.exchange.last_words), _LEAST_REPLY_BYTES) // 2
         if closeness.pop(nearest) >= _RELATED and nearest.stance.strength >= _FIRM:
             closeness = {piece: max(was, 0.8 * _closeness(piece, nearest, rarity)) for piece, was in closeness.items()}
     return sorted(group, key=lambda piece: piece.place)
@@ -115,7 +123,7 @@ def _leads_up(piece: _Piece, later: _Piece) -> bool:
     shared = len(piece.exchange.stems & later.exchange.stems)
     if later.place == piece.place + 1:
         return bool(shared or later.lead or piece.exchange.read or piece.opens)
-    return shared > 0 and piece.opens and shared >= len(piece.exchange.stems) / 20
+    return piece.opens and shared >= max(len(piece.exchange.stems) - _BRIEF_STEMS, 1)
 
 
 def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
@@ -128,12 +136,10 @@ def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
 
 def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[Exchange]) -> Excerpt:
     ranked = sorted(group, key=lambda piece: -piece.stance.strength)
-    subject = "\n".join(
-        text[:_MOST_COMPARED]
-        for piece in group
-        if piece.stance.strength >= _SEED or piece.edited
-        for text in (piece.exchange.said, piece.lead[-piece.lead_bytes :])
-    )
+    said = {piece: piece.exchange.said[:_USER_BYTES] for piece in ranked}
+    agreed = {piece: piece.lead[-piece.lead_bytes :] for piece in ranked}
+    firm = [piece for piece in ranked if piece.stance.strength >= _SEED]
+    subject = "\n".join(f"{said[piece]}\n{agreed[piece]}" for piece in firm)
     text = _text_of(conversation, group, terms_in(subject))
     first = group[0].exchange
     asked = "\n".join(exchange.said[:_GIST_BYTES] for exchange in exchanges[:_OPENING_EXCHANGES])
@@ -145,9 +151,14 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         [piece.exchange for piece in group],
         # Further pieces add less and less, or every long conversation would decide.
         decides=1 - prod(1 - piece.stance.strength * 0.6**rank for rank, piece in enumerate(ranked)),
-        corrects=any(piece.stance.corrects for piece in group),
-        revises=any(piece.stance.revises and piece.stance.strength >= _FIRM for piece in group),
-        subject=subject,
+        revises=any(piece.stance.revises for piece in ranked[:2]),
+        passages=[
+            (f"{said[piece]}\n{agreed[piece]}", piece.exchange.first_words[:_REPLY_BYTES])
+            if piece in firm
+            else ("", f"{said[piece]}\n{piece.exchange.last_words[:_REPLY_BYTES]}")
+            for piece in ranked
+        ],
+        corrected={path: piece.stance.strength for piece in reversed(ranked) for path in _corrected(piece, exchanges)},
         paths=_in_play(group, exchanges),
         names=_named(asked, 0.55) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
@@ -159,7 +170,7 @@ def _text_of(conversation: Conversation, group: list[_Piece], topic: set[str]) -
     texts: dict[int, str] = {}
     notes: dict[int, str] = {}
     for piece in group:
-        texts[piece.exchange.number] = quotes.abridged(piece.exchange.said, _USER_BYTES, topic)
+        texts[piece.exchange.number] = quotes.abridged(piece.exchange.said, piece.said_bytes, topic)
         if piece.before and piece.lead:
             texts[max(piece.before.spoken)] = quotes.abridged(piece.lead, piece.lead_bytes, topic, keeps_end=True)
         if piece.before and piece.rejected:
@@ -167,10 +178,12 @@ def _text_of(conversation: Conversation, group: list[_Piece], topic: set[str]) -
     replies: dict[int, str] = {}
     for piece in group:
         if spoken := piece.exchange.spoken:
-            replies |= {number: spoken[number] for number in (min(spoken), max(spoken)) if number not in texts}
+            ends = (min(spoken), max(spoken)) if piece.stance.strength >= _SEED else (max(spoken),)
+            replies |= {number: spoken[number] for number in ends if number not in texts}
     room = MAX_BYTES - size(quotes.dialogue(conversation, texts, notes))
     by_worth = sorted(replies, key=lambda number: -len(topic & terms_in(replies[number][:_REPLY_BYTES])))
-    by_worth = by_worth[: max(room, 0) // (2 * _LEAST_REPLY_BYTES + _LABEL_BYTES)]
+    least = accumulate(min(size(replies[number]), 2 * _LEAST_REPLY_BYTES) + _LABEL_BYTES for number in by_worth)
+    by_worth = by_worth[: sum(total <= room for total in least)]
     sizes = [min(size(replies[number]), _REPLY_BYTES) for number in by_worth]
     cap = share_out(sizes, room - _LABEL_BYTES * len(sizes))
     texts |= {number: quotes.abridged(replies[number], cap, topic) for number in by_worth}
@@ -201,15 +214,30 @@ def _in_play(group: list[_Piece], exchanges: list[Exchange]) -> dict[str, float]
             if piece.stance.strength >= _FIRM or piece.exchange.read
             else 0.6
         )
-        earlier = (one for one in reversed(exchanges[: piece.place]) if one.edits or one.read)
-        if at_hand := next(earlier, None):
-            paths = [edit.path for edit in at_hand.edits] or at_hand.read
-            is_meant = piece.stance.corrects or not piece.edited
-            ties.append(_spread(paths[-_FILES_IN_FOCUS * 2 :], weight * (0.9 if is_meant else 0.6)))
+        at_hand = _at_hand(piece, exchanges, len(exchanges))
+        ties.append(_spread(at_hand, weight * (0.9 if piece.stance.corrects or not piece.edited else 0.6)))
         ties.append(_spread(piece.exchange.read, weight * (0.5 if piece.edited else 0.8)))
         ties.append(_spread((edit.path for edit in piece.exchange.edits if edit.fate == kept.APPLIED), weight))
         ties.append({edit.path: 1 for edit in piece.rejected})
     return dict(sorted((pair for tie in ties for pair in tie.items()), key=lambda pair: pair[1]))
+
+
+def _corrected(piece: _Piece, exchanges: list[Exchange]) -> list[str]:
+    """The files of the edit that was rejected; or else those that the agent was at, and those that it then changed."""
+    if not piece.stance.corrects:
+        return []
+    if piece.rejected:
+        return [edit.path for edit in piece.rejected]
+    at_hand = _at_hand(piece, exchanges, _CORRECTION_REACH)
+    return at_hand[-_FILES_IN_FOCUS:] + words.unique(edit.path for edit in piece.exchange.edits)[:_FILES_IN_FOCUS]
+
+
+def _at_hand(piece: _Piece, exchanges: list[Exchange], reach: int) -> list[str]:
+    """The files that were last edited, or else read, within so many exchanges before this one."""
+    for earlier in reversed(exchanges[max(piece.place - reach, 0) : piece.place]):
+        if paths := [edit.path for edit in earlier.edits] or earlier.read:
+            return words.unique(reversed(paths))[::-1]
+    return []
 
 
 def _spread(paths: Iterable[str], weight: float) -> dict[str, float]:

@@ -13,18 +13,20 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 1
+VERSION = 2
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
-# `bonds` ties an excerpt to a `path` in play or a `name` that it holds. `lines` and `failures` hold marks.
-# In `words`, the title is what the user said or agreed to. `talk` is for searches, and has all that was said.
+PASSAGES = 16
+# `bonds` ties an excerpt to a `path` in play, a path of a `correction`, a `name` that it holds, or a routine `edit`.
+# `lines` and `failures` hold marks. `words` has a row for each passage of an excerpt that decides: the title is what
+# the user said or agreed to. `talk`, for searches, has all that was said. Both number rows from excerpt * PASSAGES.
 SCHEMA = f"""
 CREATE TABLE conversations(
     id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, name TEXT, alias TEXT, parent TEXT, runtime TEXT,
     ended INTEGER, recap TEXT
 );
 CREATE TABLE excerpts(
-    id INTEGER PRIMARY KEY, conversation INTEGER, number TEXT, time INTEGER, decides REAL, corrects INTEGER,
+    id INTEGER PRIMARY KEY, conversation INTEGER, number TEXT, time INTEGER, decides REAL, passages INTEGER,
     revises INTEGER, length INTEGER
 );
 CREATE INDEX excerpts_by_conversation ON excerpts(conversation);

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import shutil
 from sqlite3 import Connection
 
@@ -19,11 +20,13 @@ from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
 
-_TABLES = {"texts": "excerpt", "words": "rowid", "talk": "rowid", "excerpts": "id"} | dict.fromkeys(
+_TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
     ("bonds", "lines", "failures", "rejections", "sequels"), "excerpt"
 )
 _PATHS_LISTED = 12
 _FILES_SAMPLED, _LINES_SAMPLED = 6, 8
+_LONG_CHARS = 3000
+_UNSPACED = re.compile("[\u0e00-\u17ff\u3040-\ud7af]")
 _LEAST_BOND = 0.25
 
 
@@ -94,14 +97,16 @@ def _store(place: Place, files: dict[str, tuple[int, int, int, int] | None], mos
 
 
 def _remove(db: Connection, conversations: list[int]) -> None:
-    if conversations:
-        listed = database.id_list(conversations)
-        excerpts = database.id_list(
-            row for (row,) in db.execute(f"SELECT id FROM excerpts WHERE conversation IN {listed}")
-        )
-        for table, column in (*_TABLES.items(), ("sequels", "later")):
-            db.execute(f"DELETE FROM {table} WHERE {column} IN {excerpts}")
-        db.execute(f"DELETE FROM conversations WHERE id IN {listed}")
+    if not conversations:
+        return
+    listed = database.id_list(conversations)
+    rows = [row for (row,) in db.execute(f"SELECT id FROM excerpts WHERE conversation IN {listed}")]
+    for table, column in (*_TABLES.items(), ("sequels", "later")):
+        db.execute(f"DELETE FROM {table} WHERE {column} IN {database.id_list(rows)}")
+    spans = [(row * index.PASSAGES, (row + 1) * index.PASSAGES - 1) for row in rows]
+    for table in ("words", "talk"):
+        db.executemany(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", spans)
+    db.execute(f"DELETE FROM conversations WHERE id IN {listed}")
 
 
 def _add(db: Connection, path: str, stamp: bytes) -> None:
@@ -121,12 +126,12 @@ def _add(db: Connection, path: str, stamp: bytes) -> None:
         lines = marks.of_output(run.failure)
         shares = [(mark, row, length / sum(lines.values()), passed) for mark, length in lines.items()]
         db.executemany("INSERT INTO failures VALUES (?, ?, ?, ?)", shares)
-        db.execute("INSERT INTO talk(rowid, title, body) VALUES (?, '', ?)", (row, _searchable(run.failure)))
+        _add_words(db, "talk", row, [("", run.failure)])
 
 
 def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, standing: set[tuple[str, str]]) -> int:
     text = printable(excerpt.text)
-    facts = (owner, number, excerpt.time, excerpt.decides, excerpt.corrects, excerpt.revises, len(text))
+    facts = (owner, number, excerpt.time, excerpt.decides, len(excerpt.passages) or 1, excerpt.revises, len(text))
     row = db.execute("INSERT INTO excerpts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", facts).lastrowid or 0
     closest = sorted(excerpt.paths, key=lambda path: (-excerpt.paths[path], path))
     paths = [path for path in closest[:_PATHS_LISTED] if excerpt.paths[path] >= 0.7 * excerpt.paths[closest[0]]]
@@ -140,21 +145,29 @@ def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, stan
         inline(excerpt.gist, 300),
         "\n".join(paths),
         marshal.dumps(samples),
-        sequels.terms_of(excerpt.subject),
+        sequels.terms_of(excerpt),
         text,
     )
     db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (row, *texts))
     return row
 
 
+def _add_words(db: Connection, table: str, row: int, passages: list[tuple[str, str]]) -> None:
+    rows = range(row * index.PASSAGES, (row + 1) * index.PASSAGES)
+    searchable = ((at, *map(_searchable, passage)) for at, passage in zip(rows, passages, strict=False))
+    db.executemany(f"INSERT INTO {table}(rowid, title, body) VALUES (?, ?, ?)", searchable)
+
+
 def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
-    said = _searchable("\n".join(exchange.said for exchange in excerpt.exchanges))
-    replies = _searchable("\n".join(text for exchange in excerpt.exchanges for text in exchange.spoken.values()))
-    db.execute("INSERT INTO talk(rowid, title, body) VALUES (?, ?, ?)", (row, said, replies))
-    if excerpt.decides >= index.ROUTINE:
-        columns = (row, _searchable(excerpt.subject), _searchable(excerpt.text))
-        db.execute("INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)", columns)
-    ties = {"path" if excerpt.decides >= index.ROUTINE else "edit": excerpt.paths, "name": excerpt.names}
+    said = "\n".join(exchange.said for exchange in excerpt.exchanges)
+    replies = "\n".join(text for exchange in excerpt.exchanges for text in exchange.spoken.values())
+    _add_words(db, "talk", row, [(said, replies)])
+    _add_words(db, "words", row, excerpt.passages)
+    ties = {
+        "path" if excerpt.passages else "edit": excerpt.paths,
+        "name": excerpt.names,
+        "correction": excerpt.corrected,
+    }
     bonds = [(kind, name, row, weight) for kind, named in ties.items() for name, weight in named.items()]
     db.executemany(
         "INSERT INTO bonds VALUES (?, ?, ?, ?)", (bond for bond in bonds if bond[3] >= _LEAST_BOND or bond[0] == "edit")
@@ -181,4 +194,5 @@ def _sample(lines: list[str]) -> list[str]:
 
 
 def _searchable(text: str) -> str:
-    return " ".join(terms_in(text))
+    """SQLite splits long texts well enough by itself, unless their script has no spaces."""
+    return text if len(text) > _LONG_CHARS and not _UNSPACED.search(text) else " ".join(terms_in(text))

@@ -1,5 +1,6 @@
 """Chosen turns as text: verbatim, each behind who spoke, with every cut marked."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 from memhooks.core import prompts, words
@@ -10,7 +11,10 @@ from memhooks.local.conversations.kept import Conversation, Edit, Turn
 
 GAP = CUT.strip()
 _SPEAKERS = {kept.USER: "User", kept.AGENT: "Agent", kept.PARENT: "Parent agent"}
-_MOST_READ = 6000
+_TELLING = re.compile(
+    r"\b(?:never|always|must|only|because|since|otherwise|instead|rather|would|could|option|recommend|propos|suggest|not?\b)"
+)
+_MOST_READ = 4000
 _EDIT_BYTES = 160
 _FILES_NAMED = 4
 
@@ -20,15 +24,13 @@ def abridged(text: str, limit: int, topic: Collection[str] = (), *, keeps_end: b
     text = text.strip()
     if size(text) <= limit:
         return text
-    found = stances.sentences(
-        text
-        if len(text) <= _MOST_READ
-        else text[: _MOST_READ // 2].ljust(len(text) - _MOST_READ // 2, "\n") + text[-_MOST_READ // 2 :]
-    )
+    found = stances.sentences(text)
+    if len(text) > _MOST_READ:  # the middle of a long text seldom holds its point
+        found = [one for one in found if one.start() < _MOST_READ / 2 or one.end() > len(text) - _MOST_READ / 2]
 
     def worth(at: int) -> float:
         sentence = found[at][0].lower()
-        signs = sum(bool(pattern.search(sentence)) for pattern in (stances.RULE, stances.REASON, stances.CHOICE))
+        signs = min(len(_TELLING.findall(sentence)), 2)
         shared = len(terms_in(sentence).intersection(topic))
         place = 1.5 * (at == 0) + 2 * (keeps_end and at == len(found) - 1)
         return signs + min(shared, 4) / 2 + place - 2 * (len(sentence.split()) < 3 and sentence.isascii())

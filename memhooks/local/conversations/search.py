@@ -7,8 +7,9 @@ from memhooks.core.questions import Candidate
 from memhooks.core.quoting import token
 from memhooks.local import database
 from memhooks.local.conversations import marks, validity
+from memhooks.local.conversations.index import PASSAGES
 from memhooks.local.conversations.shelf import is_news
-from memhooks.local.matching import Query, best, discounted
+from memhooks.local.matching import Query, best
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ _FILES_READ = 4
 _MOST_LINES = 400
 _MOST_FILE_TERMS = 12
 _FIRM = 0.7
+_SHORT_EXCERPT = 1200
 # What a tie through a folder, a bare file name, a name that the file defines, or recent work keeps of its weight.
 _FOLDER, _FILE_NAME, _DEFINED, _ANCHOR = 0.7, 0.9, 0.9, 0.8
 _DEFINING = (
@@ -38,8 +40,11 @@ class Search:
         """`others` help to tell how rare a word is."""
         self._shelf, self._index, self._request = shelf, index, request
         self._query = Query(prompts.subject_terms(request.query), [index, *others])
-        self._masses = self._query.masses(index)
-        self._in_title = self._query.masses(index, in_title=True)
+        self._masses = _by_excerpt(self._query.masses(index))
+        self._in_title = _by_excerpt(self._query.masses(index, in_title=True))
+        self._corrected: dict[
+            int, tuple[float, int]
+        ] = {}  # how firm its correction of a target is, and how many there are
         self._ties: dict[int, tuple[float, str]] = {}  # how surely each is about a target, and which
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
@@ -47,6 +52,8 @@ class Search:
         self._by_code: dict[int, float] = {}
         if request.kind == "task":
             self._follow_targets()
+        elif request.kind == "cue":
+            self._follow_names()
 
     def candidates(self) -> Iterator[Candidate]:
         request, shelf = self._request, self._shelf
@@ -78,30 +85,42 @@ class Search:
             yield Candidate(memory, evidence[row], sequels)
 
     def _evidence(self, row: int, facts: Facts) -> dict[str, float]:
-        mass = discounted(self._masses.get(row, 0), facts.length)
+        held = self._terms_in(row) if row in self._masses else []
+        # In a long excerpt, words that are spread over its passages are there by chance.
+        mass = self._masses.get(row, 0)
+        mass += (sum(map(self._query.weights.__getitem__, held)) - mass) * min(
+            _SHORT_EXCERPT / max(facts.length, 1), 1
+        ) ** 2
+        correction, corrections = self._corrected.get(row, (0, 0))
         tie, target = self._ties.get(row, (0, ""))
         share, lines, _ = self._wrote.get(row, (0, 0, ""))
-        return self._query.evidence(self._index, row, mass, self._in_title.get(row, 0)) | {
+        return self._query.evidence(self._index, row * PASSAGES, mass, self._in_title.get(row, 0)) | {
             "conversation": 1,
+            "words matched": len(held),
             "decides": facts.decides,
-            "correction": facts.corrects,
+            "correction": correction,
+            "corrections": corrections,
             "in play": tie,
-            "rivals": self._rivals.get(target, 0),
+            "rivals": self._rivals.get(target, max(self._rivals.values(), default=0)),
             "wrote": share,
             "lines written": lines,
             "words of the code": self._by_code.get(row, 0),
             "forgotten": facts.conversation == self._request.conversation,
         }
 
+    def _terms_in(self, row: int) -> list[str]:
+        passages = range(row * PASSAGES, (row + 1) * PASSAGES)
+        return [term for term in self._query.weights if not self._index.posting(term).anywhere.isdisjoint(passages)]
+
     def _why(self, row: int, evidence: dict[str, float]) -> str:
         if row in self._wrote:
             return f"wrote {token(self._wrote[row][2])}"
         if evidence["forgotten"]:
             return "said earlier in this conversation"
-        if row in self._ties:
-            return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
         if self._request.kind != "task":
             return ""
+        if row in self._ties:
+            return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
         return "words of the prompt" if evidence["words"] else "words of the code"
 
     def _follow_targets(self) -> None:
@@ -110,6 +129,7 @@ class Search:
             self._tie("path", {path: _ANCHOR}, path)
         for count, (path, spans) in enumerate(request.paths.items()):
             self._tie("path", {path: 1}, path)
+            self._find_corrections(path)
             parts = path.split("/")
             names = {
                 "/".join(parts[at:]): 1 if at < len(parts) - 1 or not at else _FILE_NAME for at in range(len(parts))
@@ -122,18 +142,34 @@ class Search:
                 names |= {name.replace("_", "").casefold(): _DEFINED for name in defined}
                 self._code_terms += words.terms(" ".join([parts[-1].partition(".")[0], *defined[:_MOST_FILE_TERMS]]))
                 if chosen:
-                    self._find_writers(path, chosen, f"{token(path)}:{spans[0][0]}-{spans[-1][1]}")
+                    self._find_writers(path, spans, chosen)
             self._tie("name", names, path)
         if terms := words.unique(self._code_terms)[:_MOST_FILE_TERMS]:
-            self._by_code = Query(terms, [self._index]).masses(self._index)
+            self._by_code = _by_excerpt(Query(terms, [self._index]).masses(self._index))
         for tie, target in self._ties.values():
             self._rivals[target] = self._rivals.get(target, 0) + (tie >= _FIRM)
+
+    def _follow_names(self) -> None:
+        """A cue that names a file asks for the corrections in it."""
+        named = {word.strip("`'\"(),.?:") for word in self._request.query.split() if "." in word[:-1]}
+        for path in self._shelf.corrections() if named else ():
+            is_near = (
+                any(f"{path}/".startswith(f"{place}/") for place in self._request.paths) or not self._request.paths
+            )
+            if path in named or (is_near and path.rpartition("/")[2] in named):
+                self._find_corrections(path)
+
+    def _find_corrections(self, path: str) -> None:
+        corrections = self._shelf.bound("correction", [path])
+        for row, _, firmness in corrections:
+            self._corrected[row] = (firmness, len(corrections))
+            self._ties[row] = (1, path)
 
     def _tie(self, kind: str, names: dict[str, float], target: str) -> None:
         for row, name, weight in self._shelf.bound(kind, names):
             self._ties[row] = max(self._ties.get(row, (0.0, "")), (weight * names[name], target))
 
-    def _find_writers(self, path: str, lines: list[str], place: str) -> None:
+    def _find_writers(self, path: str, spans: Sequence[tuple[int, int]], lines: list[str]) -> None:
         """Those that wrote the lines in this file; or else nearly all of them in another, since code is moved."""
         wanted = marks.of_code(lines)
         query = f"""SELECT mark, excerpt, path = ? FROM lines JOIN excerpts ON id = excerpt
@@ -142,10 +178,19 @@ class Search:
         anywhere: dict[int, set[int]] = {}
         for mark, row, is_here in self._shelf.db.execute(query, (path.encode("utf-8", "replace").decode(),)):
             (here if is_here else anywhere).setdefault(row, set()).add(mark)
-        found = {row: own for row, own in here.items() if len(own) >= min(2, len(wanted))}
+        found = {row: own for row, own in here.items() if len(own) >= max(min(2, len(wanted)), min(len(wanted) / 3, 4))}
         found = found or {row: own for row, own in anywhere.items() if len(own) >= max(4, 0.8 * len(wanted))}
+        if len(found) > 1 and not self._request.unasked:  # one that came after the commit only copied them
+            committed = validity.last_committed(self._shelf.repo, path, spans)
+            found = {row: found[row] for row, one in self._shelf.facts(found).items() if one.time <= committed} or found
+        place = f"{token(path)}:{spans[0][0]}-{spans[-1][1]}"
         for row, own in found.items():
             self._wrote[row] = max(self._wrote.get(row, (0.0, 0, "")), (len(own) / len(wanted), len(own), place))
+
+
+def _by_excerpt(masses: dict[int, float]) -> dict[int, float]:
+    """Of each excerpt, its best passage's."""
+    return {passage // PASSAGES: masses[passage] for passage in sorted(masses, key=masses.__getitem__)}
 
 
 def _defined(lines: list[str]) -> list[str]:
@@ -163,10 +208,10 @@ def _score(evidence: dict[str, float], request: Request) -> float:
     """What a person decided outranks what an agent could find by itself."""
     in_words = evidence["share of question"] / 2 + min(evidence["words"] + evidence["words in title"], 6) / 12
     if request.kind != "task":
-        return round(0.3 + 0.55 * in_words + 0.15 * evidence["decides"], 3)
+        return round(0.3 + 0.55 * max(in_words, evidence["correction"]) + 0.15 * evidence["decides"], 3)
     if evidence["wrote"] and not request.unasked:
         return round(0.95 + 0.05 * evidence["wrote"], 3)
     tie = max(evidence["in play"], evidence["wrote"], evidence["forgotten"])
-    worth = tie * (evidence["decides"] + evidence["correction"] / 2 + evidence["wrote"] / 2)
+    worth = tie * (evidence["decides"] + evidence["correction"] * 0.7 + evidence["wrote"] / 2)
     worth += 2 * in_words * evidence["decides"] + min(evidence["words of the code"], 3) / 10
     return round(0.8 + 0.15 * worth / (1 + worth), 4)

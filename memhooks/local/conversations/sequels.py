@@ -6,22 +6,26 @@ from sqlite3 import Connection
 
 from memhooks.core import prompts
 from memhooks.core.words import unique
+from memhooks.local.conversations.excerpts import Excerpt
 
 _STEM = 6
+_PASSAGES = 4
 _MOST_TERMS = 60
 # Rarity is judged as if there were this many more excerpts, or among a few every shared word would look common.
 _PRIOR = 30
 _LEAST_SHARED = 2
-_ALIKE = 0.36
+_ALIKE = 0.45
 # By how much less alike two may be where they are about one file, and where the later speaks of a change.
-_SAME_FILE, _REVISES = 0.45, 0.55
+_SAME_FILE, _REVISES = 0.35, 0.35
+_BY_CHANCE = 0.005  # for each term of the shorter: long texts about one project are all somewhat alike
 _FIRM = 0.7
 _FEW = 4
 
 
-def terms_of(subject: str) -> str:
+def terms_of(excerpt: Excerpt) -> str:
+    subject = "\n".join(said for said, _ in excerpt.passages[:_PASSAGES])
     counts = Counter(prompts.subject_terms(subject))
-    telling = (term[:_STEM] for term, _ in counts.most_common(_MOST_TERMS) if prompts.has_subject(term))
+    telling = (term[:_STEM] for term, _ in counts.most_common(_MOST_TERMS) if not prompts.is_small_talk(term))
     return " ".join(unique(telling))
 
 
@@ -45,8 +49,11 @@ def link(db: Connection, newest: int) -> None:
         for other, common in shared.items():
             if len(common) < _LEAST_SHARED or facts[other][0] == facts[row][0]:
                 continue
+            if len(common) == _LEAST_SHARED and not places[row] & places[other]:
+                continue
             earlier, later = sorted((row, other), key=lambda one: (facts[one][1], one))
             needed = _ALIKE * (_SAME_FILE if places[row] & places[other] else 1) * (_REVISES if facts[later][2] else 1)
+            needed = max(needed, _BY_CHANCE * min(facts[row][3].count(" "), facts[other][3].count(" ")))
             if (likeness := sum(common) / lengths[row] / lengths[other] / needed) >= 1:
                 db.execute("INSERT OR REPLACE INTO sequels VALUES (?, ?, ?)", (earlier, later, likeness))
 
@@ -54,7 +61,9 @@ def link(db: Connection, newest: int) -> None:
 def _places(db: Connection) -> dict[int, set[str]]:
     """The files and names that each is firmly about. One that many are about links none of them."""
     about = defaultdict(set)
-    for name, row in db.execute("SELECT name, excerpt FROM bonds WHERE kind != 'edit' AND weight >= ?", (_FIRM,)):
+    for name, row in db.execute(
+        "SELECT name, excerpt FROM bonds WHERE kind IN ('path', 'name') AND weight >= ?", (_FIRM,)
+    ):
         about[name.rpartition("/")[2]].add(row)
     places = defaultdict(set)
     for name, rows in about.items():

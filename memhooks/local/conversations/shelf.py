@@ -30,16 +30,13 @@ _MOST_SEQUELS = 2
 class Facts:
     """What is known of an excerpt without reading it."""
 
-    __slots__ = ("conversation", "corrects", "decides", "id", "length", "time")
+    __slots__ = ("conversation", "decides", "id", "length", "time")
 
-    def __init__(
-        self, name: str, parent: str, number: str, time: int, decides: float, corrects: int, length: int
-    ) -> None:
+    def __init__(self, name: str, parent: str, number: str, time: int, decides: float, length: int) -> None:
         self.id = f"{name}#{number}"
         self.conversation = parent or name
         self.time = time
         self.decides = decides
-        self.corrects = bool(corrects)
         self.length = length
 
 
@@ -72,7 +69,7 @@ class Shelf:
         self._seconds = _HOOK_GIT_SECONDS if unasked else None
 
     def facts(self, rows: Iterable[int]) -> dict[int, Facts]:
-        query = f"""SELECT e.id, name, parent, number, time, decides, corrects, length
+        query = f"""SELECT e.id, name, parent, number, time, decides, length
             FROM excerpts e JOIN conversations c ON c.id = conversation WHERE e.id IN {database.id_list(rows)}"""
         return {row: Facts(*fields) for row, *fields in self.db.execute(query)}
 
@@ -81,6 +78,14 @@ class Shelf:
         storable = [name.encode("utf-8", "replace").decode() for name in names][:900]
         query = f"SELECT excerpt, name, weight FROM bonds WHERE kind = ? AND name IN ({','.join('?' * len(storable))})"
         return self.db.execute(query, (kind, *storable)).fetchall() if storable else []
+
+    def corrections(self, least: float = 0) -> dict[str, list[int]]:
+        """For each file, the excerpts that correct the agent in it at least so firmly."""
+        found: dict[str, list[int]] = {}
+        query = "SELECT name, excerpt FROM bonds WHERE kind = 'correction' AND weight >= ?"
+        for path, row in self.db.execute(query, (least,)):
+            found.setdefault(path, []).append(row)
+        return found
 
     def within(self, paths: Iterable[str]) -> set[int]:
         """The excerpts about these files, or about any file in these folders."""

@@ -114,8 +114,8 @@ class ConversationSource:
 
     def _words(self, shelf: Shelf, table: str) -> WordIndex:
         if table not in self._indexes:
-            query = "SELECT count(*), coalesce(max(id), 0) FROM excerpts WHERE decides >= ?"
-            size, newest = shelf.db.execute(query, (index.ROUTINE if table == "words" else 0,)).fetchone()
+            size, newest = shelf.db.execute("SELECT sum(passages), max(id) FROM excerpts").fetchone()
+            size, newest = size or 0, ((newest or 0) + 1) * index.PASSAGES
             most = HOOK_ROWS_PER_TERM if self.sources.unasked else -1
             self._indexes[table] = WordIndex(shelf.db, size, newest, most=most, table=table)
         return self._indexes[table]

@@ -16,6 +16,7 @@ _PASTE_CHARS, _OPENING_CHARS = 1800, 300
 _STATEMENT_WORDS, _FOREIGN_STATEMENT_WORDS = 5, 8
 _SHORT_ANSWER_WORDS = 12
 _NOD_CHARS = 60
+_LEAST_WITHOUT_REMARK = 0.4
 _PROPOSAL_CHARS = 900
 
 
@@ -102,7 +103,8 @@ _REVISION = _any_of(
     r"""no longer|any ?more|chang(?:e of|ed (?:my|our|their))|(?:has|have|things) changed|update on|amend\w*|
     revis\w+|supersed\w+|overrid\w+|revers\w+|we (?:said|agreed|decided|settled|set|picked|chose)|
     i (?:said|told you)|earlier|last (?:week|month|time)|previous\w*|the other day|after all|from now on|
-    turns out|used to|scratch|scrap|forget|exception|lifted|raised|lowered|now|nicht mehr|ab jetzt|désormais|
+    turns out|used to|scratch|scrap|forget|exception|lifted|raised|lowered|
+    (?:is|are|can|\w+s) now|now[.,]|nicht mehr|ab jetzt|désormais|
     ya no|ahora|agora|больше не|теперь""",
     "不再|改成|现在|今後|変更|이제",
 )
@@ -113,7 +115,9 @@ _RETURN = _any_of(
 _SPEAKER = _any_of(r"i|we|you|me|my|our|us|your|please|let'?s|no")
 _UNSPOKEN = re.compile(r"[][{}<>|=/\\:_;#*]|\d{3}")
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\b\d)[.!?]+(?=\s)|[。！？]|$)", re.MULTILINE)
+_SENTENCE = re.compile(
+    r"\S(?:[^.!?。！？\n]++|[.!?](?=\S)|(?<=e\.g|i\.e| vs)\.|(?<=^\d)\.)*+[.!?。！？]?", re.MULTILINE
+)
 
 
 class Stance(NamedTuple):
@@ -140,7 +144,13 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
         return Stance()
     parts = [found[0] for found in sentences(said) if _is_prose(found[0])]
     told = " ".join(part for part in parts if not part.endswith(("?", "？")))
-    remarks = [part for part in parts if _is_remark(part)]
+    # An order that the agent only nods to, with nothing to do yet, is for later.
+    is_for_later = (
+        not exchange.edits
+        and 0 < len(exchange.last_words) < _NOD_CHARS
+        and bool(_TAKEN_IN.match(plain(exchange.first_words)))
+    )
+    remarks = [part for part in parts if _is_remark(part) and (is_for_later or not _REQUEST.match(part))]
     statements = [part for part in remarks if not (_REPORT.search(part) or _CHORE.search(part))]
     is_chore = len(parts) == 1 and bool(_CHORE.search(said)) and not (RULE.search(told) or statements)
     has_subject = bool(parts) and prompts.has_subject(said) and not is_chore
@@ -172,10 +182,13 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
     )
     strength = 1 - prod(1 - sign for sign in signs)
     is_steered = (is_redone or is_conceded or exchange.interrupts) and bool(statements or has_rule or has_reason)
+    is_steered &= not (said.endswith(("?", "？")) and not has_rule) and not _is_relayed(exchange.said, told)
     if not (is_refused or objects):
         is_aside = is_isolated and not (has_rule or answer or is_taken_in or is_nodded or is_steered or exchange.edits)
         strength *= 0.6 if is_aside or _is_relayed(exchange.said, told) else 1
-    corrects = strength >= 0.5 and (is_refused or objects or is_steered)
+    if not (remarks or answer or has_rule) and strength < _LEAST_WITHOUT_REMARK:
+        return Stance()
+    corrects = strength >= 0.5 and (is_refused or (objects and bool(told)) or is_steered)
     return Stance(strength, corrects, corrects or answer > 0, bool(_REVISION.search(told)))
 
 
@@ -185,15 +198,15 @@ def _is_prose(sentence: str) -> bool:
 
 
 def _is_remark(sentence: str) -> bool:
-    """Something that the user tells, as opposed to asks or orders."""
+    """Whether it is long enough to tell something, and does not ask."""
     least = _FOREIGN_STATEMENT_WORDS if _is_foreign(sentence) else _STATEMENT_WORDS
     if sentence.endswith(("?", "？", ":")) or len(words.words(sentence)) < least:
         return False
-    return not _REQUEST.match(sentence) and prompts.has_subject(sentence)
+    return prompts.has_subject(sentence)
 
 
 def _is_relayed(said: str, told: str) -> bool:
-    """A tool's or a reviewer's finding that was pasted in: long, full of names from the code, and with no "I" or "we"."""
+    """A tool's or a reviewer's finding that was pasted in: long, with names from the code and no "I" or "we"."""
     return (
         len(said) > _OPENING_CHARS and len(prompts.identifiers(said[:_PASTE_CHARS])) > 1 and not _SPEAKER.search(told)
     )

@@ -54,6 +54,17 @@ def status_of(repo: Repo, written: Mapping[str, Sequence[str]], time: int, cache
     return str(known[1])
 
 
+def last_committed(repo: Repo, path: str, spans: Sequence[tuple[int, int]]) -> float:
+    """When the newest of these lines was committed: now if one is not yet, and never if git cannot tell."""
+    from memhooks.core import git
+
+    try:
+        blame = git.text(repo, "blame", "--porcelain", *(f"-L{start},{end}" for start, end in spans), "--", path)
+    except MemHooksError:
+        return float("inf")
+    return max(int(line.split()[1]) for line in blame.split("\n") if line.startswith("committer-time "))
+
+
 def _fate(repo: Repo, path: str, line: str, time: int, seconds: float | None) -> str:
     from memhooks.core import git
 

@@ -13,7 +13,7 @@ from memhooks.hookfile.entries import CUES
 from memhooks.local.backend import LocalBackend
 from memhooks.local.source import Sources
 from memhooks.maintain.notes import key_of
-from memhooks.maintain.suggest import couplings, decisions, fixes, noise, reverts
+from memhooks.maintain.suggest import corrections, couplings, decisions, fixes, noise, reverts
 from memhooks.maintain.suggest.model import Lead, Suggestion
 from memhooks.maintain.suggest.past import Past
 from memhooks.recall.select import select
@@ -38,6 +38,7 @@ def suggest(repo: Repo, settings: Settings, below: str) -> dict[str, list[Sugges
         past = Past(repo, history, below)
         leads = [*reverts.leads(past), *fixes.leads(past), *couplings.leads(past)]
         leads += decisions.leads(past, records) if records else ()
+        leads += corrections.leads(past, shelf) if (shelf := sources.by_name["conversations"].shelf) else ()
         chosen = _best(past, backend, leads)
         for folder, exclude in noise.excludes(past):
             chosen[folder].append(exclude)

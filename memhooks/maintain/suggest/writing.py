@@ -24,8 +24,9 @@ def write(repo: Repo, folder: str, suggestions: list[Suggestion]) -> None:
             document = document.with_lines(0, 0, _NEW_FILE)
         for each in suggestions:
             if not notes.matching(document.entries(each.key), each.text):
-                cited = ", ".join(memory.source.removeprefix("commit ") for memory in each.evidence)
-                line = f"- {document.inline(each.text)}  # see {cited}"
+                shared = [memory.source for memory in each.evidence if not memory.source.startswith("personal/")]
+                cited = ", ".join(source.removeprefix("commit ") for source in shared)
+                line = f"- {document.inline(each.text)}" + (f"  # see {cited}" if cited else "")
                 document = entries.add(document, each.key, each.text, lines=[line])
         return document
 
