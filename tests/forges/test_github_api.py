@@ -177,3 +177,12 @@ def test_a_gh_login_names_a_host_and_a_forks_upstream_is_read(project, monkeypat
     )
     with pytest.raises(MemHooksError, match="must begin with https"):
         login(project, "git@git.example:me/shop", monkeypatch, GITHUB_API_URL="http://git.example/api/v3")
+
+
+def test_a_token_in_the_keyring_is_asked_of_gh(project, monkeypatch, home):
+    """A script stands in for `gh`, which could call GitHub by itself."""
+    (hosts := home / ".config/gh/hosts.yml").parent.mkdir(parents=True)
+    hosts.write_text("git.example:\n  user: me\n")
+    (home / "gh").write_text('#!/bin/sh\n[ "$*" = "auth token --hostname git.example" ] && echo kept\n')
+    (home / "gh").chmod(0o755)
+    assert login(project, "git@git.example:a/b", monkeypatch, PATH=f"{home}:{os.environ['PATH']}")[2] == "kept"

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import httpx
 import pytest
 
 from memhooks.core.config import load_settings
@@ -16,6 +17,7 @@ from memhooks.local.reviews.substance import worth_of
 from memhooks.local.source import Sources
 from memhooks_adapters.base import Request
 from tests.forges.github import SITE, comment, pull, thread, write_backup
+from tests.serve import viewer, with_client
 
 RETRY = "def charge(card, amount):\n    attempts = settings.gateway_attempts\n    pause_between(attempts, seconds=7)\n"
 FILLER = "".join(f"CONSTANT_{n} = {n}\n" for n in range(60))
@@ -195,3 +197,39 @@ def test_a_damaged_index_is_rebuilt_and_deleted_pull_requests_are_gone(shop):
 def test_a_folder_that_is_no_backup_is_named(shop):
     assert "it has no folder `pulls`" in shop.run("import", "github", "--from", ".", status=2).stderr
     assert "--from goes with" in shop.run("import", "--from", ".", status=2).stderr
+
+
+def test_a_reverted_pull_request_is_marked(shop):
+    sha = shop.commit("Round once (#7)", {"refund.py": "CENTS = 100\n"})
+    imported(shop, pull(7, "Round once", comment(OPENING)))
+    shop.git("revert", "--no-edit", sha)
+    assert shop.json("show", "#7")["memories"][0]["status"] == f"reverted by {shop.git('rev-parse', 'HEAD')[:8]}"
+
+
+def test_a_forks_pull_request_is_not_the_reason_for_its_upstreams_commit(shop):
+    sha = shop.commit("fix (#7)", date="2019-01-01T00:00:00Z")
+    imported(shop, pull(7, "Round once", comment(OPENING)))
+    assert OPENING not in shop.run("show", sha).stdout
+
+
+def test_mcp_and_the_viewer_cover_reviews(shop):
+    imported(shop, on_retry(comment(REASON)))
+
+    async def talk(client):
+        found = await client.call_tool("search", {"query": "merchant", "type": "review", "detail": "ids_only"})
+        ref = found.content[0].text.split()[-1]
+        return ref, (await client.call_tool("get", {"ids": ref})).content[0].text
+
+    ref, text = with_client(shop.root, talk)
+    assert REASON in text
+    with viewer(shop) as address, httpx.Client(base_url=address, trust_env=False, timeout=60) as web:
+        assert "review" in web.get("api/project").json()["types"]
+        assert REASON in web.get("api/memory", params={"ref": ref}).json()["memory"]["text"]
+
+
+def test_a_hook_adds_no_long_series_reason_to_a_commit_that_speaks_for_itself(shop):
+    subjects = ("Count refunds in whole cents", "Document the ledger format")
+    commits = [(shop.commit(text, {f"{at}.py": "CENTS = 100\n"}), WHEN, text) for at, text in enumerate(subjects)]
+    imported(shop, pull(7, "Round once", comment(OPENING), commits=commits))
+    reply = on_read(shop, "0.py")
+    assert subjects[0] in reply and OPENING not in reply and OPENING in shop.run("recall", "0.py").stdout

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 1
+VERSION = 2
 DESCRIPTION, THREAD, REMARK = range(3)  # a note's `kind`
 # `claims` are the signs by which a pull request's commits are known, and `landings` the commits that showed one.
 # A note's `worth` is from 0, for a nit or an approval, to 1. Its `marks` stand for the lines of its code.
 SCHEMA = f"""
 CREATE TABLE pulls(
     id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, number INTEGER, title TEXT, state TEXT, commits INTEGER,
-    author TEXT, merged_by TEXT, opening TEXT
+    author TEXT, merged_by TEXT, opened INTEGER, opening TEXT
 );
 CREATE TABLE claims(sign TEXT, pull INTEGER, part INTEGER, PRIMARY KEY (sign, pull)) WITHOUT ROWID;
 CREATE TABLE landings(

@@ -74,8 +74,9 @@ def _add(db: Connection, path: str, stamp: bytes) -> None:
     description = replace(pull.description, text=prose_of(pull.description.text))
     facts = (pull.number, pull.title, pull.state, len(pull.commits), description.author, pull.merged_by)
     db.execute(
-        "UPDATE pulls SET (number, title, state, commits, author, merged_by, opening) = (?,?,?,?,?,?,?) WHERE id = ?",
-        (*facts, landings.opening_of(description.text), row),
+        """UPDATE pulls SET (number, title, state, commits, author, merged_by, opened, opening) = (?,?,?,?,?,?,?,?)
+            WHERE id = ?""",
+        (*facts, description.time, landings.opening_of(description.text), row),
     )
     claims = landings.claims_of(pull)
     db.executemany("INSERT INTO claims VALUES (?, ?, ?)", ((sign, row, part) for sign, part in claims.items()))

@@ -7,17 +7,19 @@ import marshal
 from memhooks.core.config import LOCAL
 from memhooks.core.questions import Candidate
 from memhooks.core.quoting import CUT, cut, inline, share_out, size, token
+from memhooks.core.words import words
 from memhooks.local import database
 from memhooks.local.reviews.index import DESCRIPTION, THREAD, WHOLE
 from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from sqlite3 import Connection
     from typing import TypeAlias
 
     from memhooks.core.repo import Repo
+    from memhooks.local.commits.history import History
 
     Said: TypeAlias = list[tuple[str, str, str]]  # author, role and text
 
@@ -29,9 +31,10 @@ _PATHS_LISTED = 12
 
 
 class Shelf:
-    def __init__(self, repo: Repo, db: Connection, *, unasked: bool) -> None:
+    def __init__(self, repo: Repo, db: Connection, history: Callable[[], History | None], *, unasked: bool) -> None:
         self.repo = repo
         self.db = db
+        self._history = history
         self._unasked = unasked
         self._roles: dict[tuple[str, str], str] = {}
 
@@ -48,7 +51,8 @@ class Shelf:
         lines = [f"Pull request #{number}: {inline(title)}"]
         lines += [f"  | {cut(line, _LONGEST_CODE_LINE)}" for line in code.split("\n") if line]
         lines += _spoken(said, None if is_whole else _HOOK_BYTES if self._unasked else _ASKED_BYTES)
-        status, prefix = self._status(pull), self.repo.prefix
+        unmerged, prefix = self._unmerged(pull), self.repo.prefix
+        status = unmerged or self._reverted(pull)
         paths = self.db.execute("SELECT name FROM paths WHERE note = ? LIMIT ?", (note, _PATHS_LISTED))
         memory = Memory(
             address,
@@ -70,7 +74,7 @@ class Shelf:
             "substance": worth,
             "says nothing": not worth,
             "routine": is_routine,
-            "rejected": status.startswith("rejected"),
+            "rejected": status.startswith(("rejected", "reverted")),
             "still open": status.startswith("open"),
             "told by a commit": kind == DESCRIPTION and self._is_echoed(pull),
         }
@@ -100,18 +104,24 @@ class Shelf:
         query = """SELECT n.id, l.pull FROM landings l JOIN pulls p ON p.id = l.pull JOIN notes n ON n.pull = l.pull
             WHERE sha = ? AND kind = ? ORDER BY state != 'merged', part, commits"""
         found = self.db.execute(query, (sha, DESCRIPTION)).fetchall()
-        return next((note for note, pull in found if not self._status(pull)), None)
+        return next((note for note, pull in found if not self._unmerged(pull)), None)
 
-    def reason_in(self, note: int) -> tuple[str, str]:
-        """A description's first words, and the lines that give it below a commit; nothing if it says nothing."""
-        query = """SELECT address, worth, title, comments
+    def commits_landed(self, note: int) -> int:
+        """How many of its pull request's own commits are in the clone; none if it was squashed."""
+        query = "SELECT count(DISTINCT part) FROM notes JOIN landings USING (pull) WHERE id = ? AND part != ?"
+        return int(self.db.execute(query, (note, WHOLE)).fetchone()[0])
+
+    def reason_in(self, note: int, message: str) -> str:
+        """The lines that give a description below a commit's message; empty if they would add nothing."""
+        query = """SELECT address, worth, title, opening, comments
             FROM notes n JOIN pulls p ON p.id = pull JOIN texts ON note = n.id WHERE n.id = ?"""
-        address, worth, title, comments = self.db.execute(query, (note,)).fetchone()
-        _, role, text = (said := self._said(comments)[:1])[0]
-        if not (worth and text) or role == "bot" or (self._unasked and role not in _INSIDERS):
-            return "", ""
-        heading = f"From its pull request, {token(address)}: {inline(title)}"
-        return text[:80], "\n".join([heading, *_spoken(said, _REASON_BYTES)])
+        address, worth, title, opening, comments = self.db.execute(query, (note,)).fetchone()
+        role = (said := self._said(comments)[:1])[0][1]
+        if not worth or opening in " ".join(words(message)) or role == "bot":
+            return ""
+        if self._unasked and role not in _INSIDERS:
+            return ""
+        return "\n".join([f"From its pull request, {token(address)}: {inline(title)}", *_spoken(said, _REASON_BYTES)])
 
     def within(self, paths: Iterable[str]) -> set[int]:
         """The notes on these files, or on any file in these folders."""
@@ -139,7 +149,8 @@ class Shelf:
             self._roles[author, role] = "committer" if self.db.execute(query, (author, role)).fetchone()[0] else role
         return self._roles[author, role]
 
-    def _status(self, pull: int) -> str:
+    def _unmerged(self, pull: int) -> str:
+        """Its status if it has not landed."""
         state, commits = self.db.execute("SELECT state, commits FROM pulls WHERE id = ?", (pull,)).fetchone()
         if state != "closed":
             return "open pull request, not merged" if state == "open" else ""
@@ -148,6 +159,17 @@ class Shelf:
             return ""
         landed = f", though {len(parts)} of its {commits} commits landed" if parts else ""
         return f"rejected attempt: closed unmerged{landed}"
+
+    def _reverted(self, pull: int) -> str:
+        """Its status if the commit that stands for it was reverted, or every one of its own."""
+        if not (history := self._history()):
+            return ""
+        landed = self.db.execute("SELECT sha, part FROM landings WHERE pull = ?", (pull,)).fetchall()
+        rows = history.ids_of(sha for sha, _ in landed)
+        reverts = [(part, history.reverted_by(rows[sha])) for sha, part in landed if sha in rows]
+        is_undone = all(revert for _, revert in reverts)
+        revert = next((revert for part, revert in reverts if revert and (is_undone or part == WHOLE)), None)
+        return f"reverted by {history.memory(revert).id[:8]}" if revert else ""
 
     def _is_echoed(self, pull: int) -> bool:
         return bool(self.db.execute("SELECT 1 FROM landings WHERE pull = ? AND echoes", (pull,)).fetchone())

@@ -55,7 +55,7 @@ class ReviewSource:
         if db := database.open_existing(index.index_path(repo), index.VERSION):
             from memhooks.local.reviews.shelf import Shelf
 
-            self.shelf = Shelf(repo, db, unasked=self.sources.unasked)
+            self.shelf = Shelf(repo, db, lambda: self.sources.by_name["commits"].history, unasked=self.sources.unasked)
         if not db or index.facts_of(db).get("stamps") != stamps:
             self.delay = "pull requests are still being indexed"
             jobs.start(repo, "index")
@@ -125,8 +125,11 @@ class ReviewSource:
             memory = candidate.memory
             if is_commit(memory) and len((text := without_sign_offs(memory.text)).partition("\n")[2]) < _TERSE_BODY:
                 note = shelf.description_of(memory.id)
-                opening, reason = shelf.reason_in(note) if note else ("", "")
-                if reason and opening not in text and note not in told:
+                # What a pull request of many commits says is seldom about this one.
+                is_spare = self.sources.unasked and not candidate.evidence.get("says nothing")
+                if not note or note in told or (is_spare and shelf.commits_landed(note) > 1):
+                    continue
+                if reason := shelf.reason_in(note, text):
                     told.add(note)
                     memory.text = f"{text}\n\n{reason}"
                     candidate.evidence = {**candidate.evidence, "says nothing": 0}
