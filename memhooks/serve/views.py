@@ -27,7 +27,11 @@ _NEIGHBOURS = 4
 def project(root: str, parameters: Parameters) -> dict[str, Any]:
     repo = find_repo(root)
     settings = load_settings(repo)
-    facts = {"name": os.path.basename(root), "backends": settings.backends, "types": ["commit", *TYPES, JOURNAL]}
+    facts = {
+        "name": os.path.basename(root),
+        "backends": settings.backends,
+        "types": ["commit", "review", *TYPES, JOURNAL],
+    }
     return overview(repo, settings) | facts
 
 
