@@ -5,6 +5,8 @@ import { homedir } from "node:os"
 import { delimiter, join } from "node:path"
 
 const TOOLS = new Set(["read", "edit", "write", "apply_patch", "grep", "glob", "bash"])
+const EDITS = new Set(["edit", "write", "apply_patch"])
+const STOPS_EDITS = false // `memhooks guard` sets this
 const PATH = [process.env.PATH, join(homedir(), ".local/share/memhooks/bin")].join(delimiter)
 
 // Resolves to the text for the model, or "". It never rejects: a throw in a hook would replace the tool's result.
@@ -15,7 +17,8 @@ function run(payload) {
     const child = execFile("memhooks", ["hook", "opencode"], options, (_error, stdout) => resolve(stdout))
     child.stdin.on("error", () => {}).end(JSON.stringify(payload))
   })
-    .then((stdout) => JSON.parse(stdout).context)
+    .then((stdout) => JSON.parse(stdout))
+    .then((reply) => reply.context ?? reply.reason)
     .catch(() => "")
 }
 
@@ -41,6 +44,12 @@ export const MemHooks = async ({ directory }) => {
       // Parts are ordered by id, so ours extends the last one's.
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}m`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+    },
+
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (!(STOPS_EDITS && EDITS.has(tool))) return
+      const reason = await ask("tool.execute.before", sessionID, { tool_name: tool, tool_input: args })
+      if (reason) throw new Error(reason)
     },
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {

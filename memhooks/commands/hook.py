@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     import argparse
     from collections.abc import Callable
 
+    from memhooks.runtimes.payload import Payload
+
 EXAMPLES = """echo '{"hook_event_name": "UserPromptSubmit", "prompt": "Why retry twice?"}' | memhooks hook claude"""
+
+_BEFORE_TOOL = ("PreToolUse", "BeforeTool", "pre_tool_call", "tool.execute.before")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,11 +54,25 @@ def _answer(arguments: list[str], deadline: Deadline) -> None:
     if name is None:
         raise MemHooksError(f"hook needs a runtime, one of: {', '.join(RUNTIMES)}")
     payload = read_payload()
-    runtime = runtime_named(caller_of_claude_hook(payload) if payload and name == "claude" else name)
+    name = caller_of_claude_hook(payload) if payload and name == "claude" else name
+    if payload and payload.get("hook_event_name") in _BEFORE_TOOL and _is_edit_answered(name, payload, deadline):
+        return
+    runtime = runtime_named(name)
     if payload and runtime and (event := runtime.read(payload)):
         from memhooks.hook import lifecycle
 
         lifecycle.handle(event, deadline, lambda text: _write(1, runtime.reply(event, text) + "\n"))
+
+
+def _is_edit_answered(runtime: str, payload: Payload, deadline: Deadline) -> bool:
+    from memhooks.runtimes import proposals
+
+    if proposal := proposals.read(runtime, payload):
+        from memhooks.hook import lifecycle
+
+        if reason := lifecycle.objection_to(*proposal, deadline):
+            _write(1, proposals.refusal(proposal[0], reason) + "\n")
+    return bool(proposal)
 
 
 def _complain(cause: str) -> None:

@@ -8,7 +8,7 @@ from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.hook.due import Due
 from memhooks.hook.ledger import Ledger
-from memhooks.hook.warning import prepare_for_edits, warning_for
+from memhooks.hook.warning import prepare_for_edits, refusal_for, warning_for
 from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
@@ -78,6 +78,24 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
     except Exception as error:
         _log(home, event, deadline, error=f"{type(error).__name__}: {error}")
         raise
+
+
+def objection_to(event: Event, texts: dict[str, str], deadline: Deadline) -> str:
+    """Why an edit that would leave these texts is refused; empty if it may go ahead."""
+    here = find_repo(event.cwd)
+    settings = load_settings(here)
+    deadline.allow(settings.deadline)
+    if settings.is_paused or not event.conversation:  # with no ledger, the second try would be refused too
+        return ""
+    ledger = Ledger(here, event)
+    scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event, here, ledger)]
+    if not any(scene.settings.values.get("guard") == "stop" for scene in scenes):
+        return ""
+    home = scenes[-1].repo
+    reason = refusal_for(scenes, event, texts, ledger if home is here else Ledger(home, event), deadline.for_recall())
+    if reason:
+        _log(home, event, deadline, reason.partition("\n")[0])
+    return reason
 
 
 def _answer(

@@ -28,6 +28,7 @@ _SHARE_OF_TIME = 0.7
 # While git has one of these, the work tree holds changes that the user asked git for.
 _UNDER_WAY = ("REVERT_HEAD", "MERGE_HEAD", "rebase-merge", "rebase-apply")
 _ADVICE = "Check that this reason no longer holds. If it does, change course; if you go on, tell the user."
+_REFUSAL = "This edit was not made. If that reason no longer holds, send the same edit again, and it will go through."
 
 
 def warning_for(scenes: Sequence[Scene], event: Event, ledger: Ledger, deadline: float) -> str:
@@ -37,15 +38,49 @@ def warning_for(scenes: Sequence[Scene], event: Event, ledger: Ledger, deadline:
     repeats = []
     for scene in scenes:
         if event.can_inject and _is_on(scene) and (places := _edited(scene.repo, targets)):
-            repeats += _repeats(scene.repo, places, event, ledger, deadline)
+            repeats += _repeats(scene.repo, places, event, ledger, deadline, {})
+    return _once(repeats, ledger, _ADVICE)
+
+
+def refusal_for(scenes: Sequence[Scene], event: Event, texts: dict[str, str], ledger: Ledger, deadline: float) -> str:
+    """The same for an edit that would leave these `texts`, where the user has set `stop`."""
+    repeats = []
+    for scene in scenes:
+        if _is_on(scene) and scene.settings.values.get("guard") == "stop":
+            named = {scene.repo.relative(file): text for file, text in texts.items()}
+            proposed = {path: text.encode("utf-8", "replace") for path, text in named.items() if path}
+            places = {path: spans for path, text in proposed.items() if (spans := _changed(scene.repo, path, text))}
+            repeats += _repeats(scene.repo, places, event, ledger, deadline, proposed)
+    return _once(repeats, ledger, _REFUSAL)
+
+
+def _changed(repo: Repo, path: str, text: bytes) -> Sequence[Span]:
+    from memhooks.guard.hunks import hunks_between
+
+    return [hunk.span() for hunk in hunks_between(_on_disk(repo, path) or b"", text)]
+
+
+def _on_disk(repo: Repo, path: str) -> bytes | None:
+    """Empty if the file is gone, and None if it cannot be read."""
+    try:
+        return read_bytes(repo.absolute(path), _MAX_FILE_BYTES)
+    except FileNotFoundError:
+        return b""
+    except (OSError, MemHooksError):
+        return None
+
+
+def _once(repeats: list[Repeat], ledger: Ledger, advice: str) -> str:
+    """Those beyond the first few are only counted, so that no edit is refused twice."""
     if not repeats:
         return ""
     from memhooks.guard.wording import warning
 
     with ledger:  # of hooks that run side by side, one warns
-        repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))][:_MOST_WARNINGS]
+        repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))]
         ledger.settle([_key(repeat.id) for repeat in repeats])
-    return "\n".join([*map(warning, repeats), _ADVICE]) if repeats else ""
+    more = [f"`memhooks check` lists {len(rest)} more."] if (rest := repeats[_MOST_WARNINGS:]) else []
+    return "\n".join([*map(warning, repeats[:_MOST_WARNINGS]), *more, advice]) if repeats else ""
 
 
 def prepare_for_edits(scenes: Sequence[Scene], event: Event) -> None:
@@ -69,19 +104,20 @@ def _edited(repo: Repo, targets: Sequence[Target]) -> dict[str, Sequence[Span]]:
 
 
 def _repeats(
-    repo: Repo, places: dict[str, Sequence[Span]], event: Event, ledger: Ledger, deadline: float
+    repo: Repo,
+    places: dict[str, Sequence[Span]],
+    event: Event,
+    ledger: Ledger,
+    deadline: float,
+    proposed: dict[str, bytes],
 ) -> list[Repeat]:
     from memhooks.guard.hunks import hunks_between
     from memhooks.guard.rejections import rejected_again
     from memhooks.guard.repeats import Comparison
 
     def hunks_of(known: Dossier) -> list[Hunk]:
-        try:
-            return hunks_between(known.text, read_bytes(repo.absolute(known.path), _MAX_FILE_BYTES))
-        except FileNotFoundError:
-            return hunks_between(known.text, b"")
-        except (OSError, MemHooksError):
-            return []
+        text = proposed[known.path] if known.path in proposed else _on_disk(repo, known.path)
+        return [] if text is None else hunks_between(known.text, text)
 
     head = repo.head()
     if not head or any(os.path.exists(f"{repo.git_dir}/{name}") for name in _UNDER_WAY):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
-from memhooks.install import launcher
+from memhooks.install import launcher, stopping
 from memhooks.install.changes import settings_text
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document
@@ -35,8 +35,9 @@ def wiring(root: Path | None) -> Wiring:
     settings = (root / ".claude" if root else user_folder()) / "settings.json"
     servers = root / ".mcp.json" if root else folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
     note = "Claude Code reads a project's settings only when it starts in the root; --user covers subfolders too."
+    matchers = stopping.with_edits(_MATCHERS, root, "PreToolUse", "Edit|MultiEdit|Write")
     return Wiring(
-        hooks=[Hooks(settings, hook_groups("claude", _MATCHERS))],
+        hooks=[Hooks(settings, hook_groups("claude", matchers))],
         mcp=Server(servers, "mcpServers", launcher.mcp_server(user=not root)),
         note=note if root else "",
         inspect=_inspect,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memhooks.install import launcher
+from memhooks.install import launcher, stopping
 from memhooks.install.parts import NAME, TIMEOUT_SECONDS, Server, VersionedHooks
 from memhooks.install.wiring import Wiring, folder_from
 
@@ -30,7 +30,8 @@ def wiring(root: Path | None) -> Wiring:
         "powershell": launcher.powershell_command("copilot"),
         "timeoutSec": TIMEOUT_SECONDS,
     }
-    entries = {event: {**hook, "matcher": tools} if tools else hook for event, tools in _MATCHERS.items()}
+    matchers = stopping.with_edits(_MATCHERS, root, "PreToolUse", "Edit|Write")
+    entries = {event: {**hook, "matcher": tools} if tools else hook for event, tools in matchers.items()}
     servers = folder / ("mcp.json" if root else "mcp-config.json")
     return Wiring(
         hooks=[VersionedHooks(folder / "hooks" / f"{NAME}.json", entries)],

@@ -18,6 +18,8 @@ _EARLIER_MATCHERS = (
     "read_file|read_many_files|replace|write_file|run_shell_command|grep_search|glob|list_directory|invoke_agent",
     "read_file|write_file|patch|search_files|terminal",
 )
+# Those of `guard stop`, which are ours to take back.
+_STOPPING_MATCHERS = ("Agent|Task|Edit|MultiEdit|Write", ".*spawn_agent|apply_patch", "invoke_agent|replace|write_file")
 # The plugins' files from before they ended with a checksum.
 _EARLIER_FILES = ("54ddbd2153f3cf27", "0b593d41be622fd6", "164b6cef5ca4c079")
 _CHECKSUM = re.compile(r"(?m)^\S+ As installed: (\w+)\n\Z")
@@ -36,7 +38,7 @@ def upgraded_entry(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
         return upgraded_entry(old["hooks"][0], new)
     elif not is_edited_command(old["command"], new["command"]):
         merged["command"] = new["command"]
-    if old.get("matcher") in _EARLIER_MATCHERS and "matcher" in new:
+    if old.get("matcher") in _EARLIER_MATCHERS + _STOPPING_MATCHERS and "matcher" in new:
         merged["matcher"] = new["matcher"]
     return {key: merged[key] for key in (*new, *old) if key in merged}
 

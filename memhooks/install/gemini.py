@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memhooks.install import launcher, variables
+from memhooks.install import launcher, stopping, variables
 from memhooks.install.documents import jsonc
 from memhooks.install.documents.document import Document
 from memhooks.install.parts import TIMEOUT_SECONDS, Hooks, Server, hook_groups
@@ -27,8 +27,9 @@ def user_folder() -> Path:
 def wiring(root: Path | None) -> Wiring:
     settings = (root / ".gemini" if root else user_folder()) / "settings.json"
     note = "Gemini CLI reads a project's settings only when it starts in the root; --user covers subfolders too."
+    matchers = stopping.with_edits(_MATCHERS, root, "BeforeTool", "replace|write_file")
     return Wiring(
-        hooks=[Hooks(settings, hook_groups("gemini", _MATCHERS, timeout=TIMEOUT_SECONDS * 1000))],  # milliseconds
+        hooks=[Hooks(settings, hook_groups("gemini", matchers, timeout=TIMEOUT_SECONDS * 1000))],  # milliseconds
         mcp=Server(settings, "mcpServers", launcher.mcp_server(user=not root), env=variables.references()),
         gate="Gemini CLI runs hooks only in a folder that you trust: start `gemini` here and say so.",
         note=note if root else "",

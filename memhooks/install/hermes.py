@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from memhooks.install import launcher, variables
+from memhooks.install import launcher, stopping, variables
 from memhooks.install.documents import yaml_tree
 from memhooks.install.documents.document import Document
 from memhooks.install.parts import NAME, TIMEOUT_SECONDS, Hooks, Listed, OwnFile, Server, shipped
@@ -31,6 +31,8 @@ def wiring(root: Path | None) -> Wiring:
         "post_tool_call": {**hook, "matcher": "read_file|write_file|patch|search_files|terminal|mcp_.*"},
         "post_llm_call": hook,
     }
+    if stopping.is_wanted(None):
+        entries["pre_tool_call"] = {**hook, "matcher": "write_file|patch"}
     note = "Hermes has no project settings, so this went into yours. It acts only where a project opts in."
     return Wiring(
         hooks=[

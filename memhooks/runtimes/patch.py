@@ -26,6 +26,36 @@ def patch_targets(patch: str, cwd: str) -> list[Target]:
     return found
 
 
+def patched_texts(patch: str, cwd: str) -> dict[str, str]:
+    """What each file will hold once a patch is applied; nothing if a hunk does not fit."""
+    texts = {}
+    for verb, typed, body in _sections(patch)[: targets.MAX_TARGETS]:
+        if verb != "move" and (path := targets.resolve(typed.partition("\0")[0], cwd)):
+            lines = _patched(targets.lines_of(path), body) if verb == "update" else [line[1:] for line in body if line]
+            if lines is None:
+                return {}
+            texts[path] = "".join(f"{line}\n" for line in lines)
+    return texts
+
+
+def _patched(lines: list[str], body: list[str]) -> list[str] | None:
+    position = 0
+    for hunk in ("\n@@\n" + "\n".join(body).rstrip("\n")).split("\n@@")[1:]:
+        scope, *changes = hunk.split("\n")
+        bare = [line.strip() for line in lines]
+        if (scope := scope.strip("@ \t")) and scope in bare[position:]:
+            position = bare.index(scope, position)
+        if changes:
+            old = [line[1:].strip() for line in changes if not line.startswith("+")]
+            new = [line[1:] for line in changes if not line.startswith("-")]
+            starts = (at for at in range(position, len(lines)) if bare[at : at + len(old)] == old)
+            if (start := next(starts, None) if old else len(lines)) is None:
+                return None
+            lines[start : start + len(old)] = new
+            position = start + len(new)
+    return lines
+
+
 def _sections(patch: str) -> list[tuple[str, str, list[str]]]:
     """Each file's verb, path and lines. A `Move to` follows the path after a NUL."""
     sections: list[tuple[str, str, list[str]]] = []

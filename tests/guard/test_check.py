@@ -28,9 +28,10 @@ def test_the_work_tree_the_index_and_a_range(billing):
 
 
 @pytest.mark.parametrize("options", [[], ["-U0"], ["--no-prefix"]])
-def test_a_diff_is_checked_before_and_after_it_is_committed(billing, options):
+def test_a_diff_is_checked_before_and_after_it_is_committed(billing, tmp_path, options):
     billing.write("pay.py", AGAIN["pay.py"])
-    diff = billing.git("diff", *options) + "\n"
+    billing.git("diff", f"--output={tmp_path}/diff", *options)
+    diff = (tmp_path / "diff").read_text()
     billing.git("checkout", "pay.py")
     billing.run("check", "-", stdin=diff, status=1)
     billing.commit("Try again", AGAIN)
