@@ -6,6 +6,7 @@ from math import inf, log
 
 from memhooks.core import words
 from memhooks.local import database
+from memhooks.local.stems import stems_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ _MAX_TERMS = 24
 # Rarity is judged as if there were this many more memories, or in a young project every word would look common.
 _PRIOR_MEMORIES = 50
 _ORDINARY_LENGTH = 1500
+_SHORTEST_STEM = 4  # too many words start with a shorter one
 
 
 class Posting:
@@ -44,8 +46,9 @@ class WordIndex:
         self._postings: dict[str, Posting] = {}
 
     def posting(self, term: str) -> Posting:
+        """`term` is a word, or what `_any_form` gives."""
         if term not in self._postings:
-            rows = self._rows(f'"{term}"', self._oldest)
+            rows = self._rows(_expression(term), self._oldest)
             count: float = len(rows)
             if count == self._most:
                 count *= (self._newest - self._oldest) / (self._newest - rows[-1] + 1)
@@ -55,7 +58,8 @@ class WordIndex:
     def in_title(self, term: str) -> set[int]:
         posting = self.posting(term)
         if posting.in_title is None:
-            posting.in_title = set(self._rows(f'title:"{term}"', min(posting.anywhere)) if posting.anywhere else ())
+            rows = self._rows(f"title:{_expression(term)}", min(posting.anywhere)) if posting.anywhere else ()
+            posting.in_title = set(rows)
         return posting.in_title
 
     def _rows(self, expression: str, oldest: int) -> list[int]:
@@ -78,12 +82,14 @@ class Query:
 
     def __init__(self, terms: Iterable[str], indexes: Iterable[WordIndex]) -> None:
         chosen = words.unique(terms)
+        stems = stems_of(chosen)
         if len(chosen) > _MAX_TERMS:  # long words are the likelier to be rare
             chosen = sorted(chosen, key=len, reverse=True)[:_MAX_TERMS]
+        self._forms = {term: _any_form(term, stems.get(term, "")) for term in chosen}
         size, counts = _PRIOR_MEMORIES, dict.fromkeys(chosen, 0.0)
         for index in indexes:
             size += index.size
-            counts = {term: count + index.posting(term).count for term, count in counts.items()}
+            counts = {term: count + index.posting(self._forms[term]).count for term, count in counts.items()}
         # In a long history a word that nobody ever wrote marks another subject; in a short one it means little.
         self._unknown_in_prompt = min(max(log(size / 20) / log(250), 0.25), 1)
         self.weights = {
@@ -96,14 +102,14 @@ class Query:
         """For each row that holds any term, the weight of those that it holds."""
         totals: dict[int, float] = {}
         for term, weight in self.weights.items():
-            rows = index.in_title(term) if in_title else index.posting(term).anywhere
+            rows = index.in_title(self._forms[term]) if in_title else index.posting(self._forms[term]).anywhere
             again = {row: totals[row] + weight for row in totals.keys() & rows}
             totals.update(dict.fromkeys(rows, weight))
             totals.update(again)
         return totals
 
     def terms_in(self, index: WordIndex, row: int) -> list[str]:
-        return [term for term in self.weights if row in index.posting(term).anywhere]
+        return [term for term in self.weights if row in index.posting(self._forms[term]).anywhere]
 
     def evidence(self, index: WordIndex, row: int, mass: float, in_title: float = 0) -> dict[str, float]:
         """What the gate needs to know of one row's words."""
@@ -131,6 +137,18 @@ class Names:
                 parts = terms[:-1] if terms[-1] == "".join(terms[:-1]) else terms
                 rows = set.intersection(*(index.posting(term).anywhere for term in parts))
                 self.by_row.update(dict.fromkeys(rows | index.posting("".join(parts)).anywhere, name))
+
+
+def _any_form(term: str, stem: str) -> str:
+    """The index keeps words whole, since a short message does not show its language. So a stem is a prefix."""
+    if not (stem and term.isalpha()):
+        return term
+    start = stem if stem in term else term[: len(stem)]  # a stemmer also drops accents
+    return f'("{term}" OR "{start}"{"*" * (len(start) >= _SHORTEST_STEM)})'
+
+
+def _expression(term: str) -> str:
+    return term if term.startswith("(") else f'"{term}"'
 
 
 def discounted(mass: float, length: int) -> float:

@@ -19,6 +19,14 @@ SIGNED = "\n\nSigned-off-by: Test Runner <test@example.invalid>\nCo-Authored-By:
         "Initial commit",
         "v1.2.3",
         "修复",
+        "Apply suggestion from @reviewer\n\nCo-authored-by: Reviewer <r@example.invalid>",
+        "Apply 2 suggestion(s) to 1 file(s)",
+        "vault backup: 2024-01-02 03:04:05",
+        "Add files via upload",
+        "[pre-commit.ci] auto fixes from pre-commit.com hooks\n\nfor more information, see https://pre-commit.ci",
+        "chore(billing): address reviewer feedback (#12)",
+        "[kiosk] PAY-77: :construction: wip [skip ci]",
+        "feat(kiosk/scanner)!: more fixes",
     ],
 )
 def test_these_say_nothing(message):
@@ -26,7 +34,15 @@ def test_these_say_nothing(message):
 
 
 @pytest.mark.parametrize(
-    "message", ["Fix deadlock in scheduler", "fix\n\nThe pool leaked sockets on reconnect.", "修复登录时缓存失效的问题"]
+    "message",
+    [
+        "Fix deadlock in scheduler",
+        "fix\n\nThe pool leaked sockets on reconnect.",
+        "修复登录时缓存失效的问题",
+        "http2: fix leak",
+        "Require UTF-8",
+        "Apply suggestions from code review\n\nThe pool leaked sockets.",
+    ],
 )
 def test_these_say_something(message):
     assert read_message(message, "Test").traits & TELLING

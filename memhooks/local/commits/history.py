@@ -25,20 +25,27 @@ TELLING = 1  # the message says something once trailers and "wip" lists are set 
 REASON = 2  # it gives a reason
 COSMETIC = 4  # its subject speaks of formatting, typos or comments
 BOT = 8
+BUMP = 16  # it only raises a dependency's version
 
-VERSION = 1
-# Ids rise in the order of indexing, so parents come before children.
+_FEW_BUMPS = 3
+
+VERSION = 2
+# Ids rise in the order of indexing, so parents come before children. `parent` and `merged` are the first two.
 SCHEMA = f"""
 CREATE TABLE commits(
     id INTEGER PRIMARY KEY, sha TEXT NOT NULL UNIQUE, time INTEGER, files INTEGER, traits INTEGER, length INTEGER,
-    fingerprint INTEGER, title_fingerprint INTEGER
+    fingerprint INTEGER, title_fingerprint INTEGER, number INTEGER, parent INTEGER, merged INTEGER
 );
 CREATE INDEX commits_by_time ON commits(time);
+CREATE INDEX commits_by_number ON commits(number) WHERE number;
+CREATE INDEX bumps ON commits(id) WHERE traits & {BUMP};
 CREATE TABLE messages(id INTEGER PRIMARY KEY, text TEXT, first_files BLOB);
 CREATE TABLE paths(id INTEGER PRIMARY KEY, name BLOB UNIQUE);
 CREATE TABLE touches(path INTEGER, commit_id INTEGER, PRIMARY KEY (path, commit_id)) WITHOUT ROWID;
 CREATE TABLE links(earlier INTEGER, later INTEGER, reverts INTEGER, PRIMARY KEY (earlier, later)) WITHOUT ROWID;
 CREATE INDEX links_by_later ON links(later);
+CREATE TABLE merges(commit_id INTEGER, merge INTEGER, PRIMARY KEY (commit_id, merge)) WITHOUT ROWID;
+CREATE TABLE form_lines(line TEXT PRIMARY KEY, seen INTEGER) WITHOUT ROWID;
 CREATE TABLE heads(sha TEXT PRIMARY KEY, reachable BLOB);
 CREATE TABLE facts(name TEXT PRIMARY KEY, value TEXT);
 CREATE VIRTUAL TABLE words USING fts5({database.WORD_COLUMNS}, content='');
@@ -81,6 +88,7 @@ class History:
         self.size = reach.count(1)
         self.newest_id = reach.rfind(1)
         self._prefix = repo.prefix
+        self._bumps: set[int] | None = None
 
     def reaches(self, commit: int) -> bool:
         return commit < len(self.reach) and self.reach[commit] == 1
@@ -102,8 +110,30 @@ class History:
         rows = self.db.execute(f"SELECT DISTINCT commit_id FROM touches WHERE path IN {paths} ORDER BY 1 DESC")
         return [commit for (commit,) in self._first_reached(rows, limit)]
 
+    def bumps(self) -> set[int]:
+        if self._bumps is None:
+            self._bumps = {commit for (commit,) in self.db.execute(f"SELECT id FROM commits WHERE traits & {BUMP}")}
+        return self._bumps
+
+    def touching_with_few_bumps(self, path: str, limit: int) -> list[int]:
+        """As `touching`, but bumps, of which a manifest has hundreds, do not use up the limit."""
+        commits, bumps = self.touching(path, limit), self.bumps()
+        if bumps.isdisjoint(commits):
+            return commits
+        if len(commits) == limit:
+            commits = self.touching(path, limit + len(bumps))
+        newest = [commit for commit in commits if commit in bumps][:_FEW_BUMPS]
+        return [commit for commit in commits if commit not in bumps or commit in newest][:limit]
+
+    def merges_of(self, commits: Iterable[int]) -> dict[int, int]:
+        """For those that say little, the first merge of their branch that says more."""
+        query = f"SELECT commit_id, merge FROM merges WHERE commit_id IN {database.id_list(commits)} ORDER BY 2 DESC"
+        return {commit: merge for commit, merge in self.db.execute(query) if self.reaches(merge)}
+
     def touching_any(self, paths: Iterable[str], limit: int = database.ALL) -> set[int]:
-        return {commit for path in paths for commit in self.touching(path, limit)}
+        """With the merges that speak for them."""
+        found = {commit for path in paths for commit in self.touching(path, limit)}
+        return found.union(self.merges_of(found).values()) if found else found
 
     def siblings(self, path: str) -> list[str]:
         """The other paths that differ from this one only in their ending."""

@@ -9,15 +9,15 @@ from memhooks.core.locks import Lock, LockBusyError
 from memhooks.core.repo import Repo
 from memhooks.local import database
 from memhooks.local.commits import history, reachability
-from memhooks.local.commits.messages import Message, fingerprint
+from memhooks.local.commits.forms import TEMPLATE, Forms
+from memhooks.local.commits.links import Links
+from memhooks.local.commits.messages import Message, read_message
 from memhooks.local.commits.reader import Commit, batches
 
 Progress = Callable[[int, int], None]
 
 _MAX_FILES_KEPT = 2000
 _FILES_SHOWN = 12
-_MAX_LINKS = 20
-_REVERT_REACH = 5000
 
 
 def update(repo: Repo, head: str, progress: Progress | None = None) -> tuple[int, int]:
@@ -59,7 +59,7 @@ def _add_missing(
     if (stored := history.stored_reach(db, head)) is not None:
         return stored.count(1), 0
     reach, missing = known or reachability.from_known_head(repo, db, head) or reachability.from_scratch(repo, db, head)
-    writer = _Writer(db, set(history.shallow_boundary(repo).split()))
+    writer = _Writer(repo, db)
     done = 0
     for commits in batches(repo, missing):
         done += writer.add(commits)
@@ -85,64 +85,56 @@ def _open(repo: Repo) -> Connection:
 
 
 class _Writer:
-    def __init__(self, db: Connection, boundary: set[str]) -> None:
+    def __init__(self, repo: Repo, db: Connection) -> None:
         self._db = db
-        self._boundary = boundary
+        self._boundary = set(history.shallow_boundary(repo).split())
+        self._forms = Forms(repo, db)
         self._paths: dict[bytes, int] = {}
 
     def add(self, commits: list[Commit]) -> int:
         db = self._db
         first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM commits").fetchone()[0]
-        rows, texts, touches, messages = [], [], [], []
+        ids = {commit[0]: row for row, commit in enumerate(commits, first)}
+        links = Links(db)
+        rows, texts, touches = [], [], []
         with db:
-            for commit, (sha, seconds, files, fields) in enumerate(commits, first):
-                message = Message._make(fields)
-                messages.append((commit, message))
+            messages = dict(enumerate(self._messages(commits), first))
+            for commit, (sha, seconds, parents, _, files, _) in enumerate(commits, first):
+                message = messages[commit]
                 # Where a shallow history stops, git credits the commit with every file.
                 count, files = (-1, []) if sha in self._boundary else (len(files), files[:_MAX_FILES_KEPT])
-                rows.append(
-                    (
-                        commit,
-                        sha,
-                        seconds,
-                        count,
-                        message.traits,
-                        message.prose_length,
-                        message.fingerprint,
-                        message.subject_fingerprint,
-                    )
-                )
+                parent, merged, *_ = *(ids.get(one) or self._id_of(one) for one in parents), 0, 0
+                links.branches.parents[commit] = parent, merged
+                marks = (message.traits, message.prose_length, message.fingerprint, message.subject_fingerprint)
+                rows.append((commit, sha, seconds, count, *marks, message.number, parent, merged))
                 texts.append((commit, message.text, b"\0".join(files[:_FILES_SHOWN])))
                 touches += [(self._paths.get(name) or self._path_id(name), commit) for name in files]
-            db.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.executemany("INSERT INTO messages VALUES (?, ?, ?)", texts)
             db.executemany(
                 "INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)",
-                ((commit, m.title_words, m.body_words) for commit, m in messages),
+                ((commit, m.title_words, m.body_words) for commit, m in messages.items()),
             )
             db.executemany("INSERT OR IGNORE INTO touches VALUES (?, ?)", touches)
-            for commit, message in messages:
-                if message.cites or message.reverts_subject:
-                    self._link(commit, message)
+            for commit, message in messages.items():
+                links.add(commit, message)
         return len(rows)
+
+    def _messages(self, commits: list[Commit]) -> list[Message]:
+        """Without the project's pull request forms, which only the whole history shows."""
+        forms, messages = self._forms, [Message._make(commit[-1]) for commit in commits]
+        paths = set(filter(TEMPLATE.fullmatch, {name for commit in commits for name in commit[4]}))
+        templates = [(commit[0], path) for commit in commits for path in paths.intersection(commit[4])] if paths else []
+        forms.learn(templates, {message.subject_fingerprint: message.text for message in messages if message.number})
+        return [
+            read_message(message.text, commit[3], forms.lines) if forms.is_in(message.text) else message
+            for commit, message in zip(commits, messages, strict=True)
+        ]
+
+    def _id_of(self, sha: str) -> int:
+        return next(iter(history.starting_with(self._db, sha)), 0)
 
     def _path_id(self, name: bytes) -> int:
         self._db.execute("INSERT OR IGNORE INTO paths(name) VALUES (?)", (name,))
         row = self._db.execute("SELECT id FROM paths WHERE name = ?", (name,)).fetchone()
         return self._paths.setdefault(name, row[0])
-
-    def _link(self, commit: int, message: Message) -> None:
-        links = {}
-        for abbreviation in message.cites[:_MAX_LINKS]:
-            found = history.starting_with(self._db, abbreviation)
-            if len(found) == 1 and found[0] < commit:
-                links[found[0]] = abbreviation in message.reverts
-        if message.reverts_subject and not any(links.values()):
-            # After a rebase or a squash the hash is gone, but the quoted subject still names the commit.
-            query = "SELECT id FROM commits WHERE id BETWEEN ? AND ? AND title_fingerprint = ? ORDER BY id DESC LIMIT 1"
-            for (earlier,) in self._db.execute(
-                query, (commit - _REVERT_REACH, commit - 1, fingerprint(message.reverts_subject))
-            ).fetchall():
-                links[earlier] = True
-        rows = [(earlier, commit, reverts) for earlier, reverts in links.items()]
-        self._db.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)

@@ -15,14 +15,14 @@ from memhooks.core.repo import Repo
 from memhooks.local.commits.messages import read_message
 from memhooks.local.database import LAST_SECOND
 
-# A commit's hash, time, files, and the fields of its Message.
-Commit = tuple[str, int, list[bytes], tuple[Any, ...]]
+# A commit's hash, time, parents, author, files, and the fields of its Message.
+Commit = tuple[str, int, list[str], str, list[bytes], tuple[Any, ...]]
 
 # Each batch is one git process and one transaction: memory stays flat, and a killed indexer loses little.
 _BATCH = 3000
 _READERS = 2
-# With -z, a commit is an empty field, these four fields, and its file names; no field can hold a NUL.
-_FORMAT = "--format=%x00%H%x00%ct%x00%an%x00%B"
+# With -z, a commit is an empty field, these five fields, and its file names; no field can hold a NUL.
+_FORMAT = "--format=%x00%H%x00%ct%x00%P%x00%an%x00%B"
 
 
 def batches(repo: Repo, newest_first: list[str]) -> Iterator[list[Commit]]:
@@ -56,14 +56,16 @@ def _read(repo: Repo, hashes: list[str]) -> list[Commit]:
     fields = _log(repo, hashes).split(b"\0")
     commits: list[Commit] = []
     start = 1
-    while start + 4 < len(fields):
-        sha, seconds, author, message = fields[start : start + 4]
-        end = fields.index(b"", start + 4)
-        files = fields[start + 4 : end]
+    while start + 5 < len(fields):
+        sha, seconds, parents, name, message = fields[start : start + 5]
+        end = fields.index(b"", start + 5)
+        files = fields[start + 5 : end]
         if files:
             files[0] = files[0].removeprefix(b"\n")
         when = min(int(seconds), LAST_SECOND) if seconds.isdigit() else 0
-        commits.append((sha.decode(), when, files, tuple(read_message(_decode(message), _decode(author)))))
+        author = _decode(name)
+        read = tuple(read_message(_decode(message), author))
+        commits.append((sha.decode(), when, parents.decode().split(), author, files, read))
         start = end + 1
     return commits[::-1]
 

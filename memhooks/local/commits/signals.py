@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FILE_COMMITS = 300
 SIBLING_COMMITS = 30
 _LINE_NAME_COMMITS = 15
-_WORD_COMMITS = 80
+_WORD_COMMITS, _WORD_BUMPS = 80, 3
 _CONTEXT_LINES = 3
 _REACH_LINES = 100
 _DAY = 86_400
@@ -67,6 +67,7 @@ class Signals:
         self.placed: set[int] = set()  # the commits that touched a target
         self.rows: dict[int, tuple[int, int, int]] = {}  # traits, length and fingerprint
         self._history = history
+        self._speakers: set[int] = set()  # the merges that speak for a branch
         self._targets = max(targets, 1)
 
     def add_file_history(self, path: str, commits: Sequence[int]) -> None:
@@ -131,11 +132,24 @@ class Signals:
         for commit in sorted(by_commit, reverse=True)[:_WORD_COMMITS]:
             self._explain([commit], 0.2, f"{signal} {token(by_commit[commit])}")
 
+    def add_merges(self) -> None:
+        """A merge that says why is tied to the task as its branch's commits are."""
+        for commit, merge in self._history.merges_of(self.reasons).items():
+            self._speakers.add(merge)
+            for name, strengths in self.signals.items():
+                if commit in strengths:
+                    self._raise(name, {merge: strengths[commit]})
+            if commit in self.placed:
+                self.placed.add(merge)
+            rank, reason = self.reasons[commit]
+            self._explain([merge], rank, f"{reason}, by way of its branch")
+
     def add_message_words(self, query: Query, index: WordIndex) -> None:
         """Call this after the others: it adds the best matches, and scores every commit gathered so far."""
         anywhere, in_title = query.masses(index), query.masses(index, in_title=True)
         both = anywhere | {commit: anywhere[commit] + mass / 2 for commit, mass in in_title.items()}
-        self._explain(best(both, _WORD_COMMITS), 0.3, "words of the prompt")
+        bumps = {commit: both.pop(commit) for commit in both.keys() & self._history.bumps()}
+        self._explain(best(both, _WORD_COMMITS) + best(bumps, _WORD_BUMPS), 0.3, "words of the prompt")
         masses = {commit: anywhere[commit] for commit in self.reasons if commit in anywhere}
         most = max(masses.values(), default=1)
         self.signals["words"] = masses
@@ -153,7 +167,7 @@ class Signals:
         self.rows = {row[0]: row[3:] for row in rows}
         self.signals["age"] = {row[0]: log(1 + max(now - row[1], 0) / (30 * _DAY)) for row in rows}
         self.signals["length"] = {row[0]: log(1 + min(row[4], 1500) / 100) for row in rows}
-        self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2]}
+        self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2] and row[0] not in self._speakers}
         self.signals["bulk"] = {row[0]: log(row[2] / 20) for row in rows if row[2] > 20}
         for name, trait in (("telling", TELLING), ("reason", REASON), ("cosmetic", COSMETIC)):
             self.signals[name] = {row[0]: 1.0 for row in rows if row[3] & trait}

@@ -8,7 +8,7 @@ from math import exp, inf
 from memhooks.core import prompts, words
 from memhooks.core.quoting import token
 from memhooks.local.commits.blame import Blame, blames_of
-from memhooks.local.commits.history import TELLING, evidence_of
+from memhooks.local.commits.history import BOT, TELLING, evidence_of
 from memhooks.local.commits.signals import FILE_COMMITS, SIBLING_COMMITS, Signals, core_of
 from memhooks.local.matching import Names, best, discounted
 
@@ -32,6 +32,7 @@ _NARROW_LINES = 30
 _EVEN_ODDS = 2.0
 _HOOK_HITS = 120
 _FEW_COMMITS = 20
+_AHEAD_OF_BUMPS = 3
 _YOUNG_HISTORY = 1000
 _RENAMES_SECONDS = 0.5
 
@@ -56,6 +57,7 @@ class TaskSearch:
         found, unasked = self.found, self._request.unasked
         lengths = [end - start + 1 for spans in self._paths.values() for start, end in spans]
         odds = found.odds(min(_NARROW_LINES * len(lengths) / sum(lengths), 1) if lengths else 0)
+        self._hold_back_bumps(odds)
         seen = set()
         for commit in sorted(best(odds, len(odds)), key=lambda row: unasked and not found.rows[row][0] & TELLING):
             if (message := (found.rows[commit][2], commit in found.placed)) not in seen:
@@ -64,6 +66,20 @@ class TaskSearch:
                 candidate = self._history.candidate(commit, score, why=found.reasons[commit][1])
                 candidate.evidence = self._evidence(commit, candidate.memory) | {"odds": odds[commit]}
                 yield candidate
+
+    def _hold_back_bumps(self, odds: dict[int, float]) -> None:
+        """A bump is newer and names the package, yet must not come before a person's word on that package."""
+        found, bumps = self.found, odds.keys() & self._history.bumps()
+        if not bumps:
+            return
+        masses = found.signals["words"]
+        people = {row: odds[row] for row in odds if found.rows[row][0] & (TELLING | BOT) == TELLING}
+        placed = {row: people[row] for row in people.keys() & found.placed} or people
+        on_subject = {row: masses[row] for row in placed if row in masses}
+        if ahead := best(on_subject, _AHEAD_OF_BUMPS) or best(placed, _AHEAD_OF_BUMPS):
+            ceiling = min(odds[row] for row in ahead) - 0.01
+            excess = max(max(odds[row] for row in bumps) - ceiling, 0)
+            odds.update({row: odds[row] - excess for row in bumps})
 
     def _evidence(self, commit: int, memory: Memory) -> dict[str, float]:
         found, query = self.found, self._query
@@ -85,7 +101,7 @@ class TaskSearch:
         history, request = self._history, self._request
         found = Signals(history, len(self._paths))
         self._follow_staged_renames()
-        touching = {path: history.touching(path, FILE_COMMITS) for path in self._paths}
+        touching = {path: history.touching_with_few_bumps(path, FILE_COMMITS) for path in self._paths}
         blames = self._blames(touching)
         line_names: list[str] = []
         for path, commits in touching.items():
@@ -106,6 +122,7 @@ class TaskSearch:
             found.add_anchor(anchor, history.touching(anchor, _ANCHOR_COMMITS))
         found.add_names("entity", Names(request.entities, self._index).by_row)
         found.add_names("tag", Names(request.tags, self._index).by_row)
+        found.add_merges()
         found.add_message_words(self._query, self._index)
         found.add_commits_own()
         return found

@@ -36,7 +36,9 @@ def matches(history: History, index: WordIndex, query: Query, request: Request) 
         masses = {commit: mass for commit, mass in masses.items() if commit in local}
     hinted = [local, Names(request.entities, index).by_row, Names(request.tags, index).by_row]
     considered = database.ALL if is_search else _CONSIDERED_WITH_EXCLUDES if request.exclude else _CONSIDERED
-    listed = database.id_list(filter(history.reaches, best(masses, considered)))
+    bumps = set() if is_search else masses.keys() & history.bumps()
+    by_people = best({commit: masses[commit] for commit in masses.keys() - bumps}, considered) if bumps else []
+    listed = database.id_list(filter(history.reaches, best(masses, considered) + by_people))
     rows = history.db.execute(
         f"SELECT id, sha, traits, length, fingerprint FROM commits WHERE id IN {listed} AND time BETWEEN ? AND ?",
         database.time_span(request),
@@ -55,7 +57,7 @@ def matches(history: History, index: WordIndex, query: Query, request: Request) 
         return commit, sha, round(fit["fit"], 3), lambda: evidence_of(marks) | query.evidence(index, commit, mass) | fit
 
     ranked = best(scores, database.ALL)
-    ranked.sort(key=lambda commit: request.unasked and not facts[commit][1] & TELLING)
+    ranked.sort(key=lambda commit: (request.unasked and not facts[commit][1] & TELLING, commit in bumps))
     first_of_message = {facts[commit][3]: commit for commit in reversed(ranked)}
     return [match(commit) for commit in ranked if first_of_message[facts[commit][3]] == commit]
 
