@@ -20,6 +20,7 @@ COMMANDS = {
     "doctor": "check the whole set-up and say how to mend it",
     "recall": "print the pack for a prompt and paths",
     "pack": "write a Memory Pack for a worker that cannot recall for itself",
+    "why": "tell the story of some lines",
     "check": "warn where a change repeats a mistake of the past",
     "guard": "choose whether hooks warn of such an edit, stop it once, or do neither",
     "explain": "show the route for a path, and where each item came from",

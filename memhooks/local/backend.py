@@ -51,6 +51,10 @@ class LocalBackend:
         centre = self.get(id, request)
         return self._healing(lambda: self._around(centre, request)) if centre else []
 
+    def read(self, reader: Callable[[Sources], T]) -> T:
+        """For a query that needs the open sources themselves. It may be run twice."""
+        return self._healing(lambda: reader(self._sources))
+
     def close(self) -> None:
         self._close_meaning()
         self._sources.close()

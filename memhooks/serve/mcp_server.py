@@ -21,7 +21,7 @@ _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 _DELETES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _HINTS = {
-    **dict.fromkeys(["recall", "check", "search", "timeline", "get", "status"], _READS),
+    **dict.fromkeys(["recall", "why", "check", "search", "timeline", "get", "status"], _READS),
     **dict.fromkeys(["note", "remember"], _ADDS),
     "forget": _DELETES,
 }

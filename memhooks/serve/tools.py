@@ -17,6 +17,8 @@ from memhooks.maintain.notes import add_note
 from memhooks.queries import listing, lookup, packs
 from memhooks.queries.scenes import scene_at, scene_for
 from memhooks.queries.verdict import in_git, verdict_on
+from memhooks.queries.why import story_of
+from memhooks.recall.render import MAX_BYTES, PREAMBLE
 from memhooks.remote.inspection import check_backends
 from memhooks.routing.tree import hook_files
 from memhooks.serve import replies
@@ -42,6 +44,11 @@ class Tools:
         if pack.status == "failed":
             raise MemHooksError("; ".join(pack.warnings))
         return pack.text or replies.with_notes("Nothing to recall.", pack.warnings)
+
+    def why(self, path: str) -> str:
+        """The story of PATH:START-END, oldest first."""
+        store.paths_within(self._repo(), [path], self._root)
+        return f"{PREAMBLE}\n{story_of(path, self._root).text(MAX_BYTES - 2 * len(PREAMBLE))}"
 
     def check(self, range: str = "") -> str:
         """Does the uncommitted change, or range A..B, repeat a reverted one or undo a fix?"""

@@ -12,6 +12,7 @@ from memhooks.local.records.folders import JOURNAL
 from memhooks.local.records.reader import TYPES
 from memhooks.queries import listing, lookup, packs
 from memhooks.queries.scenes import scene_at, scene_for
+from memhooks.queries.why import story_of
 from memhooks.recall.render import MAX_BYTES
 from memhooks.routing.explain import describe, overview
 from memhooks.store.memories import paths_within
@@ -66,6 +67,12 @@ def memory(root: str, parameters: Parameters) -> dict[str, Any]:
     return {"memory": centre.fields() | {"ref": listing.ref_of(centre)}, "timeline": _in_brief(around)}
 
 
+def why(root: str, parameters: Parameters) -> dict[str, Any]:
+    places = _given(parameters, "path")
+    paths_within(find_repo(root), places, root)
+    return story_of(places[0], root).as_json() if places else {}
+
+
 def hooks(root: str, parameters: Parameters) -> dict[str, Any]:
     return {"hooks": hooklog.recent(find_repo(root), _HOOKS)}
 
@@ -79,4 +86,4 @@ def _given(parameters: Parameters, name: str) -> list[str]:
     return [value] if value else []
 
 
-ALL: list[View] = [project, preview, search, memory, hooks]
+ALL: list[View] = [project, preview, search, memory, why, hooks]

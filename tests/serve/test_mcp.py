@@ -19,7 +19,7 @@ async def call(client, tool, fails=False, **arguments):
 def test_the_tools_are_few_words_and_say_what_they_may_do(project):
     tools = with_client(project.root, lambda client: client.list_tools()).tools
     reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-    assert reading == {"recall", "check", "search", "timeline", "get", "status"}
+    assert reading == {"recall", "why", "check", "search", "timeline", "get", "status"}
     assert {tool.name: tool.annotations.destructive_hint for tool in tools if tool.name not in reading} == {
         "note": False,
         "remember": False,
@@ -33,6 +33,7 @@ def test_the_tools_are_few_words_and_say_what_they_may_do(project):
 def test_an_agent_recalls_looks_up_and_keeps_memories(example, tmp_path):
     async def talk(client):
         assert "billed twice" in await call(client, "recall", paths=["billing/charge.py:1-12"], prompt="retry more")
+        assert "> The gateway locks a merchant out" in await call(client, "why", path="billing/charge.py:5")
         commit = (await call(client, "search", query="postmortem", detail="ids_only")).split()[-1]
         assert "Send the order id" in await call(client, "timeline", id=commit, count=1)
         assert "> Anything resent must carry" in await call(client, "get", ids=commit)

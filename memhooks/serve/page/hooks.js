@@ -26,6 +26,7 @@ function entry(hook) {
       el("small", new Date(hook.time * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })),
       el("span.chip", hook.runtime),
       el("span.grow", hook.event),
+      hook.delay && el("span.chip.warn", hook.delay),
       hook.error ? el("span.chip.warn", "failed") : hook.text ? el("span", given) : el("small", "silent"),
       el("small.duration", `${hook.milliseconds} ms`),
     ),

@@ -4,8 +4,9 @@ import { byId, el, load } from "./dom.js";
 import { showHooks } from "./hooks.js";
 import { drawTree, showRoute } from "./routes.js";
 import { showSearch } from "./search.js";
+import { showWhy } from "./why.js";
 
-const VIEWS = { routes: showRoute, search: showSearch, hooks: showHooks };
+const VIEWS = { routes: showRoute, search: showSearch, why: showWhy, hooks: showHooks };
 const TYPING_PAUSE_MS = 250;
 
 const sectionOf = (view) => document.querySelector(`[data-view=${view}]`);
