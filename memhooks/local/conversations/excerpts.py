@@ -137,7 +137,10 @@ def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
 def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[Exchange]) -> Excerpt:
     ranked = sorted(group, key=lambda piece: -piece.stance.strength)
     said = {piece: piece.exchange.said[:_USER_BYTES] for piece in ranked}
-    agreed = {piece: piece.lead[-piece.lead_bytes :] for piece in ranked}
+    endings = {
+        piece.place + 1: piece.exchange.last_words[-_REJECTED_BYTES:] for piece in group if not piece.stance.strength
+    }
+    agreed = {piece: piece.lead[-piece.lead_bytes :] or endings.get(piece.place, "") for piece in ranked}
     firm = [piece for piece in ranked if piece.stance.strength >= _SEED]
     subject = "\n".join(f"{said[piece]}\n{agreed[piece]}" for piece in firm)
     text = _text_of(conversation, group, terms_in(subject))

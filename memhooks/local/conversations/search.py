@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memhooks.local.matching import WordIndex
     from memhooks_adapters.base import Request
 
-_CONSIDERED = 20
+_CONSIDERED = 40
 _OFFERED_TO_A_HOOK = 6
 _FILES_READ = 4
 _MOST_LINES = 400
@@ -32,6 +32,7 @@ _DEFINING = (
     *("def ", "async def ", "class ", "func ", "function ", "fn ", "pub ", "type ", "interface ", "struct ", "enum "),
     *("export ", "const ", "public ", "private ", "protected ", "static ", "module ", "fun "),
 )
+_OPENINGS = (*_DEFINING, *(f"    {word} " for word in ("def", "async def", "fn", "pub", "public", "private", "fun")))
 _KEYWORDS = frozenset(" ".join((*_DEFINING, "async default self void int string return import")).split())
 
 
@@ -57,8 +58,10 @@ class Search:
 
     def candidates(self) -> Iterator[Candidate]:
         request, shelf = self._request, self._shelf
-        rows = {*best(self._masses, database.ALL if request.kind == "search" else _CONSIDERED)}
-        rows |= {*self._ties, *self._wrote, *best(self._by_code, _CONSIDERED // 4)}
+        considered = 2 * _OFFERED_TO_A_HOOK if request.unasked and not request.exclude else _CONSIDERED
+        rows = {*best(self._masses, database.ALL if request.kind == "search" else considered)}
+        tied = {row: tie + self._masses.get(row, 0) for row, (tie, _) in self._ties.items()}
+        rows |= {*best(tied, considered), *self._corrected, *self._wrote, *best(self._by_code, considered // 3)}
         if request.kind == "search" and request.paths:
             rows &= shelf.within(request.paths)
         if request.kind == "task" and request.forgotten:
@@ -144,10 +147,12 @@ class Search:
                 if chosen:
                     self._find_writers(path, spans, chosen)
             self._tie("name", names, path)
-        if terms := words.unique(self._code_terms)[:_MOST_FILE_TERMS]:
-            self._by_code = _by_excerpt(Query(terms, [self._index]).masses(self._index))
         for tie, target in self._ties.values():
             self._rivals[target] = self._rivals.get(target, 0) + (tie >= _FIRM)
+        # Of a much-discussed file enough is known without them.
+        if self._code_terms and max(self._rivals.values(), default=0) <= _OFFERED_TO_A_HOOK:
+            query = Query(words.unique(self._code_terms)[:_MOST_FILE_TERMS], [self._index])
+            self._by_code = _by_excerpt(query.masses(self._index))
 
     def _follow_names(self) -> None:
         """A cue that names a file asks for the corrections in it."""
@@ -196,11 +201,10 @@ def _by_excerpt(masses: dict[int, float]) -> dict[int, float]:
 def _defined(lines: list[str]) -> list[str]:
     """The names that these lines of code seem to define, in most languages."""
     found = []
-    for line in lines:
-        if line.lstrip().startswith(_DEFINING) or (line[:2].isupper() and "=" in line):
-            head = line.partition(")")[2] if line.startswith("func (") else line
-            names = words.names(head[:200].partition("(")[0].partition("=")[0])
-            found += [name for name in names if name not in _KEYWORDS][:1]
+    for line in [line for line in lines if line.startswith(_OPENINGS) or (line[:1].isupper() and "=" in line)]:
+        head = line.partition(")")[2] if line.startswith("func (") else line
+        names = words.names(head[:200].partition("(")[0].partition("=")[0])
+        found += [name for name in names if name not in _KEYWORDS][:1]
     return [name for name in found if len(name) > 3]
 
 

@@ -8,25 +8,34 @@ from memhooks.core import prompts
 from memhooks.core.words import unique
 from memhooks.local.conversations.excerpts import Excerpt
 
-_STEM = 6
+_STEM = 5
+_REPLY_CHARS = 200
 _PASSAGES = 4
 _MOST_TERMS = 60
 # Rarity is judged as if there were this many more excerpts, or among a few every shared word would look common.
 _PRIOR = 30
 _LEAST_SHARED = 2
-_ALIKE = 0.45
+_ALIKE = 0.33
 # By how much less alike two may be where they are about one file, and where the later speaks of a change.
-_SAME_FILE, _REVISES = 0.35, 0.35
+_SAME_FILE, _REVISES = 0.25, 0.45
 _BY_CHANCE = 0.005  # for each term of the shorter: long texts about one project are all somewhat alike
 _FIRM = 0.7
 _FEW = 4
 
 
 def terms_of(excerpt: Excerpt) -> str:
-    subject = "\n".join(said for said, _ in excerpt.passages[:_PASSAGES])
+    subject = "\n".join(f"{said}\n{reply[:_REPLY_CHARS]}" for said, reply in excerpt.passages[:_PASSAGES] if said)
     counts = Counter(prompts.subject_terms(subject))
-    telling = (term[:_STEM] for term, _ in counts.most_common(_MOST_TERMS) if not prompts.is_small_talk(term))
+    telling = (
+        _stem(term)
+        for term, _ in counts.most_common(_MOST_TERMS)
+        if not prompts.is_small_talk(term) and term != "noted"
+    )
     return " ".join(unique(telling))
+
+
+def _stem(term: str) -> str:
+    return term.removesuffix("ing").removesuffix("ed").removesuffix("s")[:_STEM] or term
 
 
 def link(db: Connection, newest: int) -> None:

@@ -51,7 +51,7 @@ REASON = _any_of(
 )
 CHOICE = _any_of(
     r"""propos\w+|suggest\w*|recommend\w*|options?|alternative\w*|instead|rather than|trade-?offs?|either|approach|
-    i'?d|i would|(?:we|i|you) could|i can|
+    i'?d|i would|(?:we|i|you) could|i can|would be to|
     one way|two ways|how about|what if|versus|vs|downside|went with|chose"""
 )
 _OUTSIDERS = _any_of(
@@ -103,7 +103,7 @@ _REVISION = _any_of(
     r"""no longer|any ?more|chang(?:e of|ed (?:my|our|their))|(?:has|have|things) changed|update on|amend\w*|
     revis\w+|supersed\w+|overrid\w+|revers\w+|we (?:said|agreed|decided|settled|set|picked|chose)|
     i (?:said|told you)|earlier|last (?:week|month|time)|previous\w*|the other day|after all|from now on|
-    turns out|used to|scratch|scrap|forget|exception|lifted|raised|lowered|
+    turns out|used to|scratch|scrap|forget|exception|lifted|raised|lowered|(?:was|is) too|
     (?:is|are|can|\w+s) now|now[.,]|nicht mehr|ab jetzt|désormais|
     ya no|ahora|agora|больше не|теперь""",
     "不再|改成|现在|今後|変更|이제",
@@ -234,7 +234,12 @@ def _as_answer(said: str, asked: str) -> float:
         if is_proposal and not moves_on:
             return 0.55
         return 0.35 * bool(questions) or 0.25 * is_proposal
-    if not questions or _REQUEST.match(said):
+    if _REQUEST.match(said):
         return 0
+    if not questions:  # a few words after a reasoned proposal are a yes or a no, however they are put
+        is_short = len(words.words(said)) <= _SHORT_ANSWER_WORDS // 2 and not (
+            _REPORT.search(said) or _CHORE.search(said)
+        )
+        return 0.45 * (is_short and is_proposal and is_reasoned)
     is_picked = len(words.words(said)) <= _SHORT_ANSWER_WORDS and (is_proposal or " or " in questions[-1])
     return 0.5 if is_picked and prompts.has_subject(said) else 0.3
