@@ -85,10 +85,10 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--set", choices=["tuning", "unseen"], help="report only these cases")
+    parser.add_argument("--set", choices=["tuning", "later"], help="report only these cases")
     parser.add_argument("--seed", type=int, default=0, help="picks the asides")
     args = parser.parse_args()
-    sets = {name: [*cases_in(name)] for name in ("tuning", "unseen")}
+    sets = {name: [*cases_in(name)] for name in ("tuning", "later")}
     cases = [case for own in sets.values() for case in own]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         root = Path(scratch, "work")

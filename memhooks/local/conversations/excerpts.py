@@ -101,9 +101,9 @@ def _gathered(seed: _Piece, free: list[_Piece], rarity: dict[str, float]) -> lis
         if piece.stance.strength < _PIECE:
             said = piece.exchange.said
             is_detail = len(said) < _GIST_BYTES and (said.lower().startswith("why") or piece.edited & seed.edited)
-            return bool(is_detail and closeness[piece] >= 1.5 * _RELATED) or any(
-                _leads_up(piece, later) for later in group if later.stance.strength >= _FIRM
-            )
+            least = _PIECE if piece.opens and len(piece.exchange.stems) < _BRIEF_STEMS else _FIRM
+            leads_up = any(_leads_up(piece, later) for later in group if later.stance.strength >= least)
+            return leads_up or bool(is_detail and closeness[piece] >= 1.5 * _RELATED)
         is_elsewhere = piece.edited and seed.edited and piece.edited.isdisjoint(seed.edited)
         return closeness[piece] >= _RELATED or not (is_elsewhere and piece.stance.corrects)
 
@@ -210,13 +210,8 @@ def _in_play(group: list[_Piece], exchanges: list[Exchange]) -> dict[str, float]
     ties = [_spread((edit.path for exchange in exchanges for edit in exchange.edits), 0.6)]
     ties.append(_spread((path for exchange in exchanges for path in exchange.read), 0.5))
     for piece in group:
-        weight = (
-            1
-            if piece.stance.strength >= _SEED
-            else 0.75
-            if piece.stance.strength >= _FIRM or piece.exchange.read
-            else 0.6
-        )
+        is_firm = piece.stance.strength >= _FIRM or piece.exchange.read
+        weight = 1 if piece.stance.strength >= _SEED else 0.75 if is_firm else 0.6
         at_hand = _at_hand(piece, exchanges, len(exchanges))
         ties.append(_spread(at_hand, weight * (0.9 if piece.stance.corrects or not piece.edited else 0.6)))
         ties.append(_spread(piece.exchange.read, weight * (0.5 if piece.edited else 0.8)))

@@ -33,6 +33,11 @@ _DEFINING = (
     *("export ", "const ", "public ", "private ", "protected ", "static ", "module ", "fun "),
 )
 _OPENINGS = (*_DEFINING, *(f"    {word} " for word in ("def", "async def", "fn", "pub", "public", "private", "fun")))
+# Conversations are full of these, whatever they are about.
+_WORKFLOW = frozenset(
+    """address com comment comments commit conflicts feedback github https look merged pr pull push rebase rebasing
+    review thoughts wait working""".split()  # noqa: SIM905
+)
 _KEYWORDS = frozenset(" ".join((*_DEFINING, "async default self void int string return import")).split())
 
 
@@ -40,8 +45,11 @@ class Search:
     def __init__(self, shelf: Shelf, index: WordIndex, others: Sequence[WordIndex], request: Request) -> None:
         """`others` help to tell how rare a word is."""
         self._shelf, self._index, self._request = shelf, index, request
-        self._query = Query(prompts.subject_terms(request.query), [index, *others])
-        self._masses = _by_excerpt(self._query.masses(index))
+        terms = prompts.subject_terms(request.query)
+        terms = [term for term in terms if term not in _WORKFLOW] if request.kind == "task" else terms
+        self._query = Query(terms, [index, *others])
+        self._by_passage = self._query.masses(index)
+        self._masses = _by_excerpt(self._by_passage)
         self._in_title = _by_excerpt(self._query.masses(index, in_title=True))
         self._corrected: dict[
             int, tuple[float, int]
@@ -88,7 +96,7 @@ class Search:
             yield Candidate(memory, evidence[row], sequels)
 
     def _evidence(self, row: int, facts: Facts) -> dict[str, float]:
-        held = self._terms_in(row) if row in self._masses else []
+        held = self._terms_in(row)
         # In a long excerpt, words that are spread over its passages are there by chance.
         mass = self._masses.get(row, 0)
         mass += (sum(map(self._query.weights.__getitem__, held)) - mass) * min(
@@ -112,8 +120,8 @@ class Search:
         }
 
     def _terms_in(self, row: int) -> list[str]:
-        passages = range(row * PASSAGES, (row + 1) * PASSAGES)
-        return [term for term in self._query.weights if not self._index.posting(term).anywhere.isdisjoint(passages)]
+        passages = self._by_passage.keys() & range(row * PASSAGES, (row + 1) * PASSAGES)
+        return words.unique(term for passage in passages for term in self._query.terms_in(self._index, passage))
 
     def _why(self, row: int, evidence: dict[str, float]) -> str:
         if row in self._wrote:

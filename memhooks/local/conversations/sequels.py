@@ -19,6 +19,7 @@ _ALIKE = 0.33
 # By how much less alike two may be where they are about one file, and where the later speaks of a change.
 _SAME_FILE, _REVISES = 0.25, 0.45
 _BY_CHANCE = 0.005  # for each term of the shorter: long texts about one project are all somewhat alike
+_SHORT, _REPEATED = 25, 0.25
 _FIRM = 0.7
 _FEW = 4
 
@@ -63,7 +64,11 @@ def link(db: Connection, newest: int) -> None:
             earlier, later = sorted((row, other), key=lambda one: (facts[one][1], one))
             needed = _ALIKE * (_SAME_FILE if places[row] & places[other] else 1) * (_REVISES if facts[later][2] else 1)
             needed = max(needed, _BY_CHANCE * min(facts[row][3].count(" "), facts[other][3].count(" ")))
-            if (likeness := sum(common) / lengths[row] / lengths[other] / needed) >= 1:
+            likeness = sum(common) / lengths[row] / lengths[other] / needed
+            # An amendment is often short, and repeats only the point that it changes.
+            if len(common) > _LEAST_SHARED and facts[later][3].count(" ") < _SHORT:
+                likeness = max(likeness, sum(common) / lengths[later] ** 2 / _REPEATED)
+            if likeness >= 1:
                 db.execute("INSERT OR REPLACE INTO sequels VALUES (?, ?, ?)", (earlier, later, likeness))
 
 
