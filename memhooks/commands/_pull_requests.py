@@ -1,4 +1,4 @@
-"""`import` from a forge."""
+"""`import` from a forge. What was read before a failure is indexed all the same."""
 
 import argparse
 import sys

@@ -233,3 +233,10 @@ def test_a_hook_adds_no_long_series_reason_to_a_commit_that_speaks_for_itself(sh
     imported(shop, pull(7, "Round once", comment(OPENING), commits=commits))
     reply = on_read(shop, "0.py")
     assert subjects[0] in reply and OPENING not in reply and OPENING in shop.run("recall", "0.py").stdout
+
+
+def test_a_description_comes_without_the_projects_form(shop):
+    form = "Tell us what this changes, and why you need it"
+    shop.commit("Add a form", {".github/pull_request_template.md": f"{form}\n"})
+    imported(shop, pull(7, "Round once", comment(f"<!-- Thanks! -->\n{form}\n\n{OPENING}\n\n- [ ] Tests added")))
+    assert shop.json("show", "#7")["memories"][0]["text"].endswith(f"Round once\nmaintainer (member): {OPENING}")

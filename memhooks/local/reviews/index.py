@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 2
+VERSION = 3
 DESCRIPTION, THREAD, REMARK = range(3)  # a note's `kind`
 # `claims` are the signs by which a pull request's commits are known, and `landings` the commits that showed one.
 # A note's `worth` is from 0, for a nit or an approval, to 1. Its `marks` stand for the lines of its code.

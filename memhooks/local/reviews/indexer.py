@@ -12,6 +12,9 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
 from memhooks.local import database
+from memhooks.local.commits import history
+from memhooks.local.commits.cleaning import authors_words
+from memhooks.local.commits.forms import Forms
 from memhooks.local.commits.messages import prose_of, searchable
 from memhooks.local.reviews import index, kept, landings
 from memhooks.local.reviews.kept import Comment, PullRequest, Thread
@@ -45,8 +48,9 @@ def _update(repo: Repo) -> None:
         }
         _remove(db, (row for path, (row, stamp) in known.items() if files.get(path) != stamp))
         fresh = [path for path, stamp in files.items() if path not in known or known[path][1] != stamp]
+        form = _form_of(repo) if fresh else set()
         for path in sorted(fresh, key=lambda path: (len(path), path)):  # by number, so that later rows are newer
-            _add(db, path, files[path])
+            _add(db, path, files[path], form)
         heads = [] if fresh else index.facts_of(db).get("heads", [])
         if head and head not in heads:
             landings.settle(repo, db, head, heads)
@@ -54,6 +58,14 @@ def _update(repo: Repo) -> None:
         count = db.execute("SELECT count(*) FROM pulls WHERE number").fetchone()[0]
         facts = {"stamps": stamps, "heads": heads, "count": count}
         db.executemany("REPLACE INTO facts VALUES (?, ?)", ((name, marshal.dumps(facts[name])) for name in facts))
+
+
+def _form_of(repo: Repo) -> set[str]:
+    """The lines of the project's pull request form, which the commit index has learnt."""
+    if not (db := database.open_existing(history.index_path(repo), history.VERSION)):
+        return set()
+    with closing(db):
+        return Forms(repo, db).lines
 
 
 def _remove(db: Connection, rows: Iterable[int]) -> None:
@@ -65,13 +77,13 @@ def _remove(db: Connection, rows: Iterable[int]) -> None:
         db.execute(f"DELETE FROM {table} WHERE {column} IN {pulls}")
 
 
-def _add(db: Connection, path: str, stamp: bytes) -> None:
+def _add(db: Connection, path: str, stamp: bytes, form: set[str]) -> None:
     row = db.execute("INSERT INTO pulls(file, stamp) VALUES (?, ?)", (os.fsencode(path), stamp)).lastrowid or 0
     try:
         pull = kept.load(path)
     except MemHooksError:  # it keeps its row, so that it is not read again until it changes
         return
-    description = replace(pull.description, text=prose_of(pull.description.text))
+    description = replace(pull.description, text=prose_of(authors_words(pull.description.text, form)))
     facts = (pull.number, pull.title, pull.state, len(pull.commits), description.author, pull.merged_by)
     db.execute(
         """UPDATE pulls SET (number, title, state, commits, author, merged_by, opened, opening) = (?,?,?,?,?,?,?,?)
