@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.repo import Repo
 
-VERSION = 2
+VERSION = 3
 SCHEMA = f"""
 CREATE TABLE records(
     id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, name TEXT, source TEXT, date TEXT, importance REAL,

@@ -9,7 +9,7 @@ from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import Lock
 from memhooks.local import database
-from memhooks.local.records import folders, index
+from memhooks.local.records import agent_folders, folders, index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +17,12 @@ if TYPE_CHECKING:
 
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
+    from memhooks.local.records.reader import Record
 
 # Past this many files a hook watches only their folders, and checks each record that it is about to use.
 _MAX_FILES_WATCHED = 200
+_HURRIED_GIT_SECONDS = 0.5
+_NOTES = ("personal/", folders.STORE, ".claude/")
 
 
 class TooManyChangesError(MemHooksError):
@@ -31,14 +34,16 @@ def update(repo: Repo, *, search_folders: bool = False, most: int | None = None,
     with Lock(index.lock_path(repo), wait):
         watch = state.load(index.watch_path(repo))
         tracked = _tracked_folders(repo) if search_folders else watch["tracked"] if watch else []
-        watched, files = folders.scan(repo, tracked)
+        agents, settings = agent_folders.find(repo)
+        watched, files = folders.scan(repo, tracked, [*agents])
+        watched |= {path: state.stamp(path) for path in settings}
         try:
-            count = _store(repo, files, most)
+            count = _store(repo, files, agents, most)
         except database.Error as error:
             if not database.is_damage(error):
                 raise
             database.discard(index.index_path(repo))
-            count = _store(repo, files, most)
+            count = _store(repo, files, agents, most)
         stamps = watched | (files if len(files) <= _MAX_FILES_WATCHED else {})
         watch = {"count": count, "tracked": tracked, "stamps": stamps}
         state.save(index.watch_path(repo), watch)
@@ -46,20 +51,12 @@ def update(repo: Repo, *, search_folders: bool = False, most: int | None = None,
 
 
 def _tracked_folders(repo: Repo) -> list[str]:
-    from memhooks.core import git
+    from memhooks.local.records.tracked import record_folders
 
-    if not repo.git_dir:
-        return []
-    patterns = [f":(glob,icase)**/{name}/**/*.md" for name in folders.FOLDER_NAMES]
-    found = set()
-    for file in filter(None, git.text(repo, "ls-files", "-z", "--", *patterns).split("\0")):
-        parts = file.split("/")[:-1]
-        depth = next(at for at, part in enumerate(parts, 1) if part.lower() in folders.FOLDER_NAMES)
-        found.add("/".join(parts[:depth]))
-    return sorted(found)
+    return record_folders(repo)
 
 
-def _store(repo: Repo, files: Stamps, most: int | None) -> int:
+def _store(repo: Repo, files: Stamps, agents: dict[str, str], most: int | None) -> int:
     if not files and not os.path.exists(index.index_path(repo)):
         return 0
     db = database.open_or_create(index.index_path(repo), index.VERSION, index.SCHEMA)
@@ -72,29 +69,70 @@ def _store(repo: Repo, files: Stamps, most: int | None) -> int:
                 outdated.append(record)
         if most is not None and len(fresh) > most:
             raise TooManyChangesError(f"{len(fresh)} Markdown records are waiting to be indexed")
+        read = _read(repo, [*fresh], agents, None if most is None else _HURRIED_GIT_SECONDS) if fresh else {}
         with db:
             for table, column in (("records", "id"), ("bonds", "record"), ("words", "rowid")):
                 db.execute(f"DELETE FROM {table} WHERE {column} IN {database.id_list(outdated)}")
             # Row ids order the records of one day, so the last one written gets the highest.
-            for path in sorted(fresh, key=lambda path: ((fresh[path] or (0, 0, 0))[2], path)):
-                _add(db, repo, path, marshal.dumps(fresh[path]))
+            for path in sorted(read, key=lambda path: ((fresh[path] or (0, 0, 0))[2], path)):
+                _add(db, path, marshal.dumps(fresh[path]), *read[path])
         return int(db.execute("SELECT count(*) FROM records").fetchone()[0])
     finally:
         db.close()
 
 
-def _add(db: Connection, repo: Repo, path: str, stamp: bytes) -> None:
-    from memhooks.core.redact import printable
-    from memhooks.local.commits.messages import searchable
+def _read(repo: Repo, paths: list[str], agents: dict[str, str], seconds: float | None) -> dict[str, tuple[str, Record]]:
+    """The source and the content of each file that is a record."""
+    from dataclasses import replace
+
+    from memhooks.local.records import scaffolds
     from memhooks.local.records.reader import read_record
 
+    found = {}
+    for path in paths:
+        try:
+            record = read_record(path)
+        except (OSError, MemHooksError):
+            continue
+        source = _source_of(repo, path, agents)
+        name = f"{os.path.basename(os.path.dirname(path))}/{folders.name_of(path)}"
+        is_stored = path.startswith((repo.absolute(folders.STORE), state.user_dir("data")))
+        is_form = not source.startswith(_NOTES) and scaffolds.is_blank_form(name, record.title, record.text)
+        if source and not is_form and (is_stored or not scaffolds.is_list_of_links(name, record.text)):
+            found[path] = source, record
+    undated = [source for source, record in found.values() if not (record.is_dated or source.startswith("personal/"))]
+    days = _days_in_git(repo, undated, seconds)
+    return {path: (source, replace(one, date=days.get(source, one.date))) for path, (source, one) in found.items()}
+
+
+def _source_of(repo: Repo, path: str, agents: dict[str, str]) -> str:
+    """Empty for the drafts and skills that an agent keeps beside its notes."""
+    for folder, agent in agents.items():
+        if path.startswith(folder + os.sep):
+            name = path[len(folder) + 1 :].replace(os.sep, "/")
+            return "" if name.startswith((".", "skills/")) else f"personal/{agent}/{name}"
+    return folders.source_of(repo, path)
+
+
+def _days_in_git(repo: Repo, sources: list[str], seconds: float | None) -> dict[str, str]:
+    from memhooks.core import git
+    from memhooks.local.records import days
+
+    notes = [source for source in sources if source.startswith(_NOTES)]
     try:
-        record = read_record(path)
-    except (OSError, MemHooksError):
-        return
-    file_name = printable(os.path.basename(path))
-    source = printable(folders.source_of(repo, path))
-    is_memory = source.startswith(("personal/", folders.STORE, ".claude/"))
+        return days.committed(repo, [source for source in sources if not source.startswith(_NOTES)], notes, seconds)
+    except git.GitError:
+        if seconds:
+            raise TooManyChangesError("the dates of some records are waiting to be read from git") from None
+        return {}  # a clone without old trees
+
+
+def _add(db: Connection, path: str, stamp: bytes, source: str, record: Record) -> None:
+    from memhooks.core.redact import printable
+    from memhooks.local.commits.messages import searchable
+
+    source, file_name = printable(source), printable(folders.name_of(path))
+    is_memory = source.startswith(_NOTES)
     name = record.id if is_memory and record.id else source
     kind = record.type or ("context" if is_memory else "decision")
     fields = (name, source, record.date, record.importance, len(record.text), record.title, kind, record.status)
@@ -102,7 +140,7 @@ def _add(db: Connection, repo: Repo, path: str, stamp: bytes) -> None:
         "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (os.fsencode(path), stamp, *fields, "\n".join(record.tags), "\n".join(record.paths), record.text),
     ).lastrowid
-    title = searchable(" ".join((record.title, *record.tags)))
+    title = searchable(" ".join((record.title, record.description, *record.tags)))
     db.execute("INSERT INTO words(rowid, title, body) VALUES (?, ?, ?)", (row, title, searchable(record.text)))
     bare_title = record.title.removeprefix("ADR").lstrip("-0123456789.: ")
     bonds = {

@@ -1,4 +1,4 @@
-"""Reading one Markdown record: a stored memory, a decision record or a note."""
+"""Reading one record: a stored memory, a decision record or a note."""
 
 import re
 import time
@@ -10,9 +10,11 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from memhooks.core.files import decode, read_bytes
-from memhooks.core.quoting import is_token
 from memhooks.core.redact import PRIVATE_CUT, printable, private_spans, scrub
-from memhooks.local.records.folders import JOURNAL
+from memhooks.local.records.days import day_in
+from memhooks.local.records.folders import JOURNAL, name_of
+from memhooks.local.records.head import Head, read_head
+from memhooks.local.records.status import status_of
 
 MAX_BYTES = 256 * 1024
 TYPES = ("decision", "architecture", "code_change", "error_fix", "pattern", "context", "preference")
@@ -20,14 +22,8 @@ IMPORTANCE = {"critical": 1.0, "high": 0.75, "medium": 0.5, "low": 0.25}
 
 _QUOTES = "\"'“”‘’` \t"
 _FRONTMATTER = re.compile(r"(?sm)-{3,}[ \t]*$.*?^(-{3,})[ \t]*$")
-_HEADING = re.compile(r"\A(?:<!--.*?-->\s*)?#+ +(.+?)[ #]*$", re.MULTILINE)
-_STATUS = re.compile(r"(?im)^[#*_| -]*status\b[*_:| ]*\n*[*_ -]*(.+)$")
-_DATE = re.compile(r"(?<!\d)(\d{4})[-/.](0?[1-9]|1[0-2])[-/.](0?[1-9]|[12]\d|3[01])(?!\d)")
-_DATE_LINE = re.compile(r"(?im)^[#*_| -]*date\b[*_:| ]*\n*(\d{4}-\d\d-\d\d)")
-_NOT_CURRENT = re.compile(
-    r"(?i)\W*(super[sc]eded|deprecated|rejected|obsolete|withdrawn|reverted|replaced)(?: by:? ((?:ADR )?\S+))?"
-)
-_LINK = re.compile(r"\[([^\]]{0,200})\]\([^)]{0,300}\)")
+_DATE_FIELDS = ("date", "decision date", "decided", "created", "start date", "revdate", "status", "last updated")
+_NUMBERING = re.compile(r"(?i)^(?:adr|rfc)?[\d_. -]*")
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w.-]{1,80}/){1,12}[\w-]{1,80}(?:\.\w{1,8})+")
 _MAX_FRONTMATTER_CHARS = 16_000
 _MAX_BRACKETS = 200
@@ -46,21 +42,28 @@ class Record:
     paths: list[str]  # those that the record says it is about
     mentions: list[str]  # those that its text happens to name
     supersedes: list[str]
+    description: str = ""
+    is_dated: bool = True  # false where `date` is only the default
 
 
 def read_record(path: str) -> Record:
     """Whatever is legible. A slip in the frontmatter never costs the memory."""
     modified = time.strftime("%Y-%m-%d", time.gmtime(Path(path).stat().st_mtime))
-    return parse_record(decode(read_bytes(path, MAX_BYTES)), _day_in(Path(path).name) or modified)
+    return parse_record(decode(read_bytes(path, MAX_BYTES)), modified, name_of(path))
 
 
-def parse_record(content: str, default_date: str) -> Record:
+def parse_record(content: str, default_date: str, name: str = "") -> Record:
     fields, body = split_frontmatter(_without_private(printable(content).strip()))
     text = scrub(body).strip()
-    heading = _HEADING.match(text)
-    title = _one(fields, "title", "name") or (heading[1] if heading else text.partition("\n")[0][:120].rstrip())
-    dated = _DATE_LINE.search(text[:2000])
-    kind = _one(fields, "type").lower().replace(" ", "_").replace("-", "_")
+    head = read_head(text)
+    is_named = bool(name and text) and "id" not in fields  # a stored memory's file is named after its first line
+    first_line = text.partition("\n")[0][:120].lstrip("# ").rstrip()
+    title = _one(fields, "title", "name") or head.title or (_title_from(name) if is_named else first_line)
+    dates = [_one(fields, "date", "created", "created_at")]
+    dates += [*(value for key in _DATE_FIELDS for value in head.fields.get(key, [])[:2]), name]
+    date = next(filter(None, map(day_in, dates)), "")
+    metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}  # as Claude Code writes it
+    kind = (_one(fields, "type") or _one(metadata, "type")).lower().replace(" ", "_").replace("-", "_")
     # A decision record states its status in its text. In a stored memory, "Status rejected means…" is only a sentence.
     is_stored = "id" in fields and kind in (*TYPES, JOURNAL)
     paths = [name.replace("\\", "/").removeprefix("./") for name in _many(fields, "paths", "path", "files")]
@@ -69,14 +72,21 @@ def parse_record(content: str, default_date: str) -> Record:
         title=title,
         text=text or _one(fields, "description"),
         type=kind,
-        date=_day_in(_one(fields, "date", "created", "created_at")) or (dated[1] if dated else default_date),
+        date=date or default_date,
         importance=IMPORTANCE.get(_one(fields, "importance").lower(), IMPORTANCE["medium"]),
-        status=_status(fields, "" if is_stored else text),
+        status=status_of(_one(fields, "status"), _one(fields, "superseded_by"), Head() if is_stored else head),
         tags=_many(fields, "tags", "tag"),
         paths=[name.strip("/") for name in paths],
         mentions=_PATH.findall(text)[:50],
         supersedes=_many(fields, "supersedes"),
+        description=_one(fields, "description"),
+        is_dated=bool(date),
     )
+
+
+def _title_from(name: str) -> str:
+    title = " ".join(_NUMBERING.sub("", scrub(printable(name))).replace("_", " ").replace("-", " ").split()) or name
+    return title[:1].upper() + title[1:]
 
 
 def split_frontmatter(content: str) -> tuple[dict[str, Any], str]:
@@ -114,11 +124,6 @@ def _without_private(content: str) -> str:
     return content
 
 
-def _day_in(text: str) -> str:
-    found = _DATE.search(text)
-    return "{}-{:0>2}-{:0>2}".format(*found.groups()) if found else ""
-
-
 def _one(fields: dict[str, Any], *keys: str) -> str:
     return next((_tidy(fields[key]) for key in keys if isinstance(fields.get(key), str)), "")
 
@@ -133,20 +138,3 @@ def _tidy(value: str) -> str:
     """On one line, and without quotes that YAML did not take for such."""
     value = " ".join(scrub(value).split("\n")).strip()
     return value.strip(_QUOTES) if value[:1] in _QUOTES and value[-1:] in _QUOTES else value
-
-
-def _status(fields: dict[str, Any], text: str) -> str:
-    """Empty while the record is current."""
-    if successor := _one(fields, "superseded_by"):
-        return f"superseded by {successor}" if _is_name(successor) else "superseded"
-    stated = _STATUS.search(text[:3000])
-    status = _LINK.sub(r"\1", _one(fields, "status") or (stated[1] if stated else "")).strip("*_|. ")
-    if not (found := _NOT_CURRENT.match(status)):
-        return ""
-    successor = (found[2] or "").rstrip(".,;:")
-    return found[1].lower() + f" by {successor}" * (_is_name(successor) and not successor.isalpha())
-
-
-def _is_name(successor: str) -> bool:
-    """A status stands on our own line, so it holds none of the record's prose."""
-    return is_token(re.sub(r"\AADR (?=\d)", "ADR", successor))
