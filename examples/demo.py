@@ -1,6 +1,6 @@
-"""Play an agent's prompt, read and edit through the real hook: `python -m examples.demo [REPOSITORY]`.
+"""Play an agent's reads and edits through the real hook: `python -m examples.demo [REPOSITORY]`.
 
-With a repository, the agent redoes its latest small change, in a throwaway clone.
+With a repository, the agent redoes its latest small change, in a throwaway clone. All of it runs in a scratch home.
 """
 
 import os
@@ -15,6 +15,8 @@ from pathlib import Path
 from examples import history
 from examples.agent import MEMHOOKS, Agent
 
+NEEDED_VARIABLES = ("PATH", "SYSTEMROOT", "PATHEXT", "TEMP", "TMPDIR", "LANG")
+
 
 @dataclass
 class Task:
@@ -27,17 +29,50 @@ class Task:
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         root = Path(scratch, "work")
+        env = scratch_environment(scratch)
         if sys.argv[1:]:
             task = clone_before_latest_change(Path(sys.argv[1]).expanduser().resolve(), root)
+            run(root, env, "init")
+            play(Agent(root, env), task)
         else:
             history.build(root)
-            task = Task(
-                "Payments fail too often on slow days, make it more persistent", history.CHARGE, 5, b"ATTEMPTS = 8\n"
-            )
-        env = os.environ | {f"XDG_{kind}_HOME": scratch for kind in ("CONFIG", "CACHE", "DATA")}
-        print("$ memhooks init", flush=True)
-        subprocess.run([MEMHOOKS, "init"], cwd=root, env=env, check=True)
-        play(Agent(root, env), task)
+            history.write_transcript(root, Path(scratch))
+            run(root, env, "init", is_shown=False)
+            run(root, env, "import")
+            play_example(root, env)
+
+
+def scratch_environment(home: str) -> dict[str, str]:
+    """Agents name their folders in variables of their own, so only the few that programs need are passed on."""
+    config = Path(home, ".config/memhooks/config.toml")
+    config.parent.mkdir(parents=True)
+    config.write_text("[defaults]\ndeadline = 30\n", encoding="utf-8")  # a busy machine should show the same
+    needed = {name: os.environ[name] for name in NEEDED_VARIABLES if name in os.environ}
+    return needed | dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), home)
+
+
+def run(root: Path, env: dict[str, str], command: str, *, is_shown: bool = True) -> None:
+    if is_shown:
+        print(f"$ memhooks {command}", flush=True)
+    subprocess.run([MEMHOOKS, command], cwd=root, env=env, check=True, stdout=None if is_shown else subprocess.DEVNULL)
+
+
+def play_example(root: Path, env: dict[str, str]) -> None:
+    """The first two steps show one part of each reply, and the rest show it whole."""
+    agent = Agent(root, env)
+    read = agent.read(history.TOKENS)
+    show(f"The agent opens {history.TOKENS}, and is given what you said last week", part(read, r"\d+\. conversation "))
+    edit = agent.edit(history.CHARGE, 5, 1, [b"ATTEMPTS = 6\n"])
+    show(f"It sets ATTEMPTS = 6 in {history.CHARGE}, and is warned", part(edit, "Warning"))
+    agent, prompt = Agent(root, env), "Payments fail too often on slow days, make it more persistent"
+    show(f'In a new conversation you say "{prompt}"', agent.prompt(prompt))
+    show('You say "thanks"', agent.prompt("thanks"))
+
+
+def part(injected: str, start: str) -> str:
+    """The line of a reply that starts so, with what it quotes."""
+    found = re.search(rf"^{start}.*(?:\n>.*)*", injected, re.MULTILINE)
+    return found[0] if found else injected
 
 
 def play(agent: Agent, task: Task) -> None:

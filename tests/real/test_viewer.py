@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import time
+from types import SimpleNamespace
 
 import pytest
 from selenium import webdriver
@@ -10,6 +12,8 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from examples.agent import Agent
+from memhooks.core.repo import find_repo
+from memhooks.hook import hooklog
 from tests.serve import viewer
 from tests.store import remember
 from tests.support import write_config
@@ -107,6 +111,32 @@ def test_search_filters_and_hooks_show_memory_as_text(example, page):
     page.press(Keys.ENTER)
     page.wait_for("#log pre", MARKUP)
     assert not page.browser.find_elements("css selector", "main img, main b")
+
+
+def test_the_story_of_a_line_is_shown_as_text(example, page):
+    file = example.root / "billing/charge.py"
+    file.write_text(file.read_text().replace("ATTEMPTS = 2", f"ATTEMPTS = 2  # {MARKUP}"))
+    example.commit(f"Explain {MARKUP}")
+    page.tab_to("Why")
+    page.press(Keys.ENTER)
+    page.wait_for("#story", "Name a file")
+    page.press("/", "billing/charge.py:5")
+    page.wait_for("#story h2", "billing/charge.py:5")
+    story = page.text("#story")
+    assert story.index("Initial commit") < story.index("reverted by") < story.index("locks a merchant out")
+    assert f"Explain {MARKUP}" in story and f"+ ATTEMPTS = 2  # {MARKUP}" in story and "Idempotency" not in story
+    assert not page.browser.find_elements("css selector", "main img, main b")
+    page.press("00")
+    page.wait_for("#problem", "has 16 lines")
+
+
+def test_a_hook_that_was_silent_for_a_delay_says_so(example, page):
+    repo = find_repo(str(example.root))
+    event = SimpleNamespace(runtime="claude", name="PostToolUse", moment="tool")
+    hooklog.append(repo, event, time.monotonic(), delay="time ran out")
+    page.tab_to("Recent hooks")
+    page.press(Keys.ENTER)
+    page.wait_for("#log summary", "time ran out")
 
 
 def test_light_and_dark_follow_the_system_until_one_is_chosen(page):
