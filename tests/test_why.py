@@ -109,6 +109,9 @@ def test_what_cannot_be_seen_is_said(example, tmp_path, monkeypatch):
     example.git("clone", "--depth=3", example.root.as_uri(), tmp_path / "shallow")
     story = Project(tmp_path / "shallow", init=False).json("why", "billing/charge.py:6")
     assert not story["memories"] and "--unshallow" in story["notes"][0]
+    example.git("config", "uploadpack.allowFilter", "true")
+    example.git("clone", "--filter=blob:none", example.root.as_uri(), tmp_path / "partial")
+    assert "clone is partial" in Project(tmp_path / "partial", init=False).run("why", "billing/charge.py:5").stdout
     monkeypatch.setattr(trail, "MOST_STEPS", 2)
     assert "ask about fewer lines" in story_of("billing/charge.py:5", str(example.root)).notes[0]
 

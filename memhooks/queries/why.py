@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memhooks.core import git, words
-from memhooks.core.errors import MemHooksError, UsageError
+from memhooks.core.errors import UsageError
 from memhooks.core.files import read_bytes
 from memhooks.core.questions import is_commit
 from memhooks.core.quoting import CUT, cut, inline, quote, share_out, size, token, without_sign_offs
@@ -56,7 +56,8 @@ class Entry:
     def text(self) -> str:
         memory = self.memory
         text = memory.title if self.is_brief else without_sign_offs(memory.text) if is_commit(memory) else memory.text
-        return cut(printable(text).strip(), _TEXT_BYTES)
+        is_cut = is_commit(memory) and text.strip() != memory.text.strip()
+        return cut(printable(text).strip() + CUT * is_cut, _TEXT_BYTES)
 
 
 @dataclass
@@ -154,8 +155,10 @@ class _Research:
         trail = Trail(self._repo, self._reverted)
         try:
             trail.follow(head, self._path, self._text, set(range(self._span[0], self._span[1] + 1)))
-        except MemHooksError as error:
-            self._notes.append(f"older history could not be read, as in a partial clone: {inline(scrub(str(error)))}")
+        except git.GitError:
+            if not git.text(self._repo, "config", "--get-regexp", r"\.promisor$", ok=(0, 1)):
+                raise
+            self._notes.append("this clone is partial, and lacks the past of these lines; clone with no filter.")
         if trail.is_cut:
             self._notes.append(f"only {MOST_STEPS} commits were followed; ask about fewer lines to go further back.")
         edge = shallow_boundary(self._repo).split()
@@ -201,9 +204,12 @@ class _Research:
             if pull and pull.memory.id not in found:
                 pull.memory.why = f"the pull request of {entry.memory.id[:8]}"
                 found[pull.memory.id], landed[pull.memory.id] = pull, entry.time
+        query = "SELECT time FROM notes WHERE address = ?"
+        times = {address: reviews.shelf.db.execute(query, (address,)).fetchone()[0] for address in found}
+        born = min([*(times[one] for one in landed), *(entry.time for entry in commits[:1])], default=0)
         for address, one in found.items():
-            if not one.evidence["routine"]:
-                (time,) = reviews.shelf.db.execute("SELECT time FROM notes WHERE address = ?", (address,)).fetchone()
+            # A thread from before the lines, on code that is gone, was about whatever stood in their place.
+            if not one.evidence["routine"] and ((time := times[address]) >= born or one.evidence.get("stands", True)):
                 yield Entry(one.memory, min(time, landed.get(address, time)), is_brief=not one.evidence["substance"])
 
     def _conversations(self) -> Iterator[Entry]:
@@ -221,8 +227,9 @@ class _Research:
         names = _names_in(now)
         reasons: dict[int, str] = {}
         tied = {row for row, _, weight in shelf.bound("path", paths) if weight >= _FIRM_TIE}
-        for row, name, weight in shelf.bound("name", {name for name in names if _is_at_home(names[name], now, rest)}):
-            if row in tied and weight == 1 and shelf.facts([row])[row].decides >= index.ROUTINE:
+        for row, name, _ in shelf.bound("name", {name for name in names if _is_at_home(names[name], now, rest)}):
+            decides = row in tied and shelf.facts([row])[row].decides >= index.ROUTINE
+            if decides and names[name] in words.names(shelf.memory(row).title):  # in the user's own words
                 reasons[row] = f"said about {token(names[name])}"
         query = f"SELECT mark, excerpt, path FROM lines WHERE mark IN {database.id_list(wanted)}"
         for mark, row, path in sorted(shelf.db.execute(query), key=lambda found: found[0] in current):
