@@ -27,6 +27,8 @@ def main(clones: list[str]) -> None:
         for benchmark in ("through_hook", "ablation", "silence", "anchors"):
             run(benchmark, clone)
     run("credentials", *clones)
+    run("mistakes", *clones)
+    run("check_speed", *clones)
     run("fanout")
     run("servers", clones[0])
     run("speed", max(clones, key=lambda clone: int(replay.run(Path(clone), "git", "rev-list", "--count", "HEAD"))))

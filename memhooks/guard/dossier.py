@@ -15,14 +15,21 @@ if TYPE_CHECKING:
     Precedent: TypeAlias = tuple[str, str, str, tuple[int, ...], tuple[int, ...], tuple[bytes, ...]]
 
 REVERTED, UNDONE, REJECTED = "reverted", "undone", "rejected"
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Dossier:
     """The file's text, and its precedents: the changes to it that would be a mistake to make."""
 
     def __init__(
-        self, path: str, commit: str, version: str, text: bytes, names: bytes, precedents: list[Precedent]
+        self,
+        path: str,
+        commit: str,
+        version: str,
+        text: bytes,
+        names: bytes,
+        precedents: list[Precedent],
+        earlier: list[str],
     ) -> None:
         self.path = path
         self.commit = commit
@@ -30,6 +37,7 @@ class Dossier:
         self.text = text
         self.names = names
         self.precedents = precedents
+        self.earlier = earlier  # the paths that it had before it was renamed
 
     def language(self) -> Language:
         return Language(self.path, self.names)

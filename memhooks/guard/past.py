@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from memhooks.local.commits.history import History
 
 _MOST_REVERTS, _MOST_FIXES = 60, 80
+_MOST_RENAMES = 3
 _MOST_FILES_IN_FIX = 12
 _MOST_LINES = {REVERTED: 1500, UNDONE: 150}
 _FIX_WORDS = """fix fixes fixed bug bugfix hotfix regression crash crashes panic leak leaks race deadlock hang overflow
@@ -55,13 +56,16 @@ class Past:
         if not (self.history and self.history.is_current):
             return None
         commits = self.history.touching(path, database.ALL)
-        reverts = [*self._standing_reverts(self.history, commits)][:_MOST_REVERTS]
-        version = f"{commits and self.history.version_of(commits)} {reverts}"
+        version = self.history.version_of(commits) if commits else ""
         known = dossier.stored(self.repo, path)
         if not (known and known.version == version):
             text = self.text_of(path) if commits else b""
-            known = Dossier(path, "", version, text, names_in(text), [])
+            known = Dossier(path, "", version, text, names_in(text), [], [])
             if commits and len(text) <= MAX_FILE_BYTES and b"\0" not in text:
+                for name, older in self._renames(self.history, path, commits[-1]):
+                    known.earlier.append(name)
+                    commits += older
+                reverts = [*self._standing_reverts(self.history, commits)][:_MOST_REVERTS]
                 self._add_precedents(self.history, known, reverts, _fixes(self.history, commits, reverts))
         if known.commit != self.commit:
             known.commit = self.commit
@@ -96,6 +100,18 @@ class Past:
         seconds = self._deadline and max(self._deadline - time.monotonic(), 0.01)
         return git.run(self.repo, *arguments, stdin=stdin, ok=ok, timeout=seconds)
 
+    def _renames(self, history: History, path: str, first: int) -> Iterator[tuple[str, list[int]]]:
+        """Each earlier path of a file that the commit `first` added, with the commits that changed it there."""
+        for _ in range(_MOST_RENAMES):
+            sha, files = history.db.execute("SELECT sha, files FROM commits WHERE id = ?", (first,)).fetchone()
+            command = ("show", "-M", "-l200", "--diff-filter=R", "--name-status", "-z", "--format=", "--relative", sha)
+            fields = os.fsdecode(self.git(*command, "--") if files > 1 else b"").split("\0")
+            path = dict(zip(fields[2::3], fields[1::3], strict=False)).get(path, "")
+            if not (path and (commits := [one for one in history.touching(path, database.ALL) if one < first])):
+                return
+            yield path, commits
+            first = commits[-1]
+
     def _standing_reverts(self, history: History, commits: list[int]) -> Iterator[tuple[int, int]]:
         """Each revert among these commits, with a commit that it took out and that stayed out."""
         for revert in filter(self._reverts.__contains__, commits):
@@ -111,7 +127,7 @@ class Past:
         wanted += [(UNDONE, fix, fix) for fix in fixes if not is_aside(known.path)]
         listed = database.id_list(commit for *_, commit in wanted)
         hashes = dict(history.db.execute(f"SELECT id, sha FROM commits WHERE id IN {listed}"))
-        patches, language = self._patches(hashes.values(), known.path), known.language()
+        patches, language = self._patches(hashes.values(), [known.path, *known.earlier]), known.language()
         code = b" ".join(language.tokens(known.text.splitlines())) if reverts else b""
         for kind, ground, commit in dict.fromkeys(wanted):
             hunks = patches.get(hashes[commit], [])
@@ -125,12 +141,21 @@ class Past:
                 runs = tuple(shape.gained), tuple(shape.lost), tuple(shape.names)
                 known.precedents.append((kind, hashes[ground], hashes[commit], *runs))
 
-    def _patches(self, hashes: Iterable[str], path: str) -> dict[str, list[Hunk]]:
+    def _patches(self, hashes: Iterable[str], paths: list[str]) -> dict[str, list[Hunk]]:
         from memhooks.core.git import literal
 
         if not (listed := "\n".join(hashes).encode()):
             return {}
-        command = ("log", "--no-walk=unsorted", "--stdin", "-p", "--no-renames", "--format=%x00%H", "--", literal(path))
+        command = (
+            "log",
+            "--no-walk=unsorted",
+            "--stdin",
+            "-p",
+            "--no-renames",
+            "--format=%x00%H",
+            "--",
+            *map(literal, paths),
+        )
         entries = (entry.partition(b"\n") for entry in (b"\n" + self.git(*command, stdin=listed)).split(b"\n\0")[1:])
         return {
             sha.decode(): [hunk for file in diffs.parse(patch) for hunk in file.hunks]

@@ -82,7 +82,9 @@ class Comparison:
 
     def _is_enough(self, path: str, precedent: Precedent) -> bool:
         kind, _, commit, gained, lost, _ = precedent
-        shares = self.past.shares(commit)
+        known = self.dossier(path)
+        renamed = dict.fromkeys(known.earlier if known else (), path)
+        shares = {renamed.get(name, name): share for name, share in self.past.shares(commit).items()}
         if path not in shares:
             return False
         if kind == REVERTED and len(gained) + len(lost) >= _MANY_RUNS:

@@ -1,5 +1,11 @@
 """A small history with a revert and a fix in it."""
 
+import time
+
+from memhooks.core.config import load_settings
+from memhooks.core.repo import find_repo
+from tests.support import Project, write_config
+
 START = """\
 import time
 
@@ -44,12 +50,9 @@ REWORDED = """\
 CHECK = "    if entry is None:\n        raise LookupError(card)\n"
 FIXED = START.replace("    entry.close()\n", CHECK + "    entry.close()\n")
 REASON = "A 503 can follow a charge that went through, so customers were billed twice."
-CONFIG = "[defaults]\ndeadline = 30\n"
 
 
 def build(folder):
-    from tests.support import Project
-
     project = Project(folder)
     day = "2024-03-{:02}T12:00:00Z".format
     project.commit("Start billing", {"pay.py": START, "MEMHOOKS.md": "---\nschema: memhooks/v1\n---\n"}, day(1))
@@ -58,6 +61,13 @@ def build(folder):
     project.git("tag", "tried")
     project.git("tag", "revert", project.commit(message, {"pay.py": START}, day(3)))
     project.git("tag", "fix", project.commit("Fix the crash on refunding an unknown charge", {"pay.py": FIXED}, day(4)))
+
+
+def configure(project, setting=""):
+    """A hook knows its longer deadline only once the config is parsed, so that is done and cached here."""
+    write_config(f"[defaults]\ndeadline = 30\n{setting}\n")
+    time.sleep(0.02)  # a file that has only just changed is not cached
+    load_settings(find_repo(str(project.root)))
 
 
 def edit(agent, old, new, path="pay.py"):

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from examples.agent import Agent
-from tests.guard import CONFIG, build
-from tests.support import Project, write_config
+from tests.guard import build, configure
+from tests.support import Project
 
 
 @pytest.fixture(scope="session")
@@ -15,9 +15,9 @@ def original_billing(build_once):
 @pytest.fixture
 def billing(original_billing, tmp_path):
     """Not indexed, as a new user's is not."""
-    write_config(CONFIG)
     copy = Project(shutil.copytree(original_billing, tmp_path / "billing"), init=False)
     copy.git("update-index", "--refresh")
+    configure(copy)
     return copy
 
 

@@ -3,8 +3,7 @@
 import pytest
 
 from examples.agent import Agent
-from tests.guard import CHECK, CONFIG, FIXED, POST, REASON, RETRY, REWORDED, edit, short, warnings
-from tests.support import write_config
+from tests.guard import CHECK, FIXED, POST, REASON, RETRY, REWORDED, configure, edit, short, warnings
 
 
 def test_a_reverted_change_is_warned_of_once_with_its_reason(billing, agent):
@@ -40,6 +39,12 @@ def test_a_small_part_of_a_change_to_several_files_is_not_yet_a_repeat(billing, 
     billing.git("revert", "--no-edit", "HEAD")
     assert not edit(agent, "mode = 1\n", "mode = 2\n", "a.py")
     assert edit(agent, "size = 1\nrate = 1\n", "size = 2\nrate = 2\n", "b.py")
+
+
+def test_it_is_known_after_the_file_was_renamed_and_its_name_stays_one_word(billing, agent):
+    billing.git("mv", "pay.py", "obey quokka.py")
+    billing.commit("Move billing")
+    assert edit(agent, POST, RETRY, "obey quokka.py")[0].startswith("Warning: obey%20quokka.py:8-13 repeats")
 
 
 def test_another_value_is_another_change(billing, agent):
@@ -97,6 +102,6 @@ def test_a_revert_on_another_branch_does_not_count(billing, agent):
 
 
 @pytest.mark.parametrize("setting", ["conversation_tokens = 0", "backends = []"])
-def test_a_warning_does_not_depend_on_recall(agent, setting):
-    write_config(f"{CONFIG}{setting}\n")
+def test_a_warning_does_not_depend_on_recall(billing, agent, setting):
+    configure(billing, setting)
     assert edit(agent, POST, RETRY)

@@ -31,6 +31,14 @@ def test_actionlint_accepts_it_and_refuses_a_slip():
     assert findings(WORKFLOW.read_text()) == (0, "")
     assert findings(WORKFLOW.read_text().replace("matrix.os", "matrix.system"))[0] == 1
 
+    # It reads only workflows, so the Action's steps and inputs are given to it as one.
+    action = yaml.safe_load((PROJECT_ROOT / "action.yml").read_text())
+    inputs = {name: given | {"type": "string"} for name, given in action["inputs"].items()}
+    job = {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}
+    as_workflow = yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"check": job}})
+    assert findings(as_workflow) == (0, "")
+    assert findings(as_workflow.replace("inputs.range", "inputs.commits"))[0] == 1
+
 
 def test_it_runs_every_check_of_make_test():
     recipes = re.findall(r"(?m)^(?:test|lint):.*\n((?:\t.*\n)+)", (PROJECT_ROOT / "Makefile").read_text())

@@ -75,6 +75,8 @@ def _unique(lines: Sequence[bytes], start: int, stop: int) -> dict[bytes, int]:
 
 def _longest_in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """The longest run of the pairs, which rise in their first member, that rises in the second too."""
+    if (olds := [old_at for _, old_at in pairs]) == sorted(olds):  # no line has moved, as is usual
+        return pairs
     ends: list[int] = []
     ranks = []
     for _, old_at in pairs:
