@@ -10,6 +10,7 @@ WHY = "The kiosk reboots when two scans overlap."
     [
         "<!-- Thanks for contributing!\n\nRun `make check` first. -->",
         "## Checklist\n\n- [x] Tests added\n- [ ] Docs written",
+        "1a2b3c4d Add a lock (Dev)\n\nPull request description:\n\nACKs for top commit:\n  dev: ACK 1a2b3c4d",
         "* [X] I have read the guidelines",
         "## Screenshots\n\n![before](https://example.com/a.png)\n\n## Notes",
         '<img width="40" src="https://example.com/a.png">',

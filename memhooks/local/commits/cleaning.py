@@ -5,7 +5,9 @@ import re
 from collections.abc import Container, Iterator
 
 _MAX_CHARS = 200_000
-_MAY_HAVE_MARKUP = re.compile(r"<[!/]|<(?:br|img|hr)\b|\[[ xX]\]|!\[|\n#+ |\]\(http|updated-dependencies:|ependabot")
+_MAY_HAVE_MARKUP = re.compile(
+    r"<[!/]|<(?:br|img|hr)\b|\[[ xX]\]|!\[|\n#+ |\]\(http|updated-dependencies:|ependabot|ACKs"
+)
 _CODE = re.compile(r"^ {0,3}(```|~~~).*?^ {0,3}\1|`[^`\n]+`|(?<=\n\n)(?:(?: {4}|\t)[^\n]*\n?)+", re.DOTALL | re.M)
 _HELD = re.compile("\0(\\d+)\0")
 # Bots put their part of a description between two comments.
@@ -29,6 +31,11 @@ _BOTS_TAIL = re.compile(
 )
 _BOTS_LINE = re.compile(
     r"^(?:- \[(?:Release notes|Changelog|Commits|Upgrade guide)\]\(|\[//\]: #|[-*] `?@dependabot ).*\n?", re.MULTILINE
+)
+# A merge script lists the branch's commits above the description, and the approvals below it.
+_MERGE_SCRIPTS = re.compile(
+    r"^(?:[0-9a-f]{7,64} [^\n]*\n)+\nPull request description:$|^(?:ACKs for (?:top )?commit|Top commit has no ACKs).*",
+    re.DOTALL | re.MULTILINE,
 )
 _IMAGE = re.compile(r"\[!\[[^\]]{0,200}\]\([^)\s]*\)\]\([^)\s]*\)|!\[[^\]]{0,200}\]\([^)\s]*\)")
 _TAG = re.compile(
@@ -59,7 +66,7 @@ def authors_words(text: str, form: Container[str] = ()) -> str:
         return _HELD.sub(lambda mark: held[int(mark[1])], part)
 
     before = text[:_MAX_CHARS].replace("\r\n", "\n").replace("\0", "")
-    before = _CODE.sub(hold, _BOTS_LINE.sub("", before))
+    before = _CODE.sub(hold, _BOTS_LINE.sub("", _MERGE_SCRIPTS.sub("", before)))
     left = before
     for pattern in (_BOTS_PART, _COMMENT, _BOTS_DETAILS, _BOTS_TAIL, _IMAGE):
         left = pattern.sub("", left)

@@ -13,7 +13,7 @@ _REVERT_REACH = 5000
 # A merge of more commits is a release, and says little of any one of them.
 _MOST_EXPLAINED, _STEPS_TO_FORK = 50, 1000
 _MOST_REVERTED, _STEPS_TO_REVERTED_FORK = 1000, 20_000
-_SUBJECT_CHARS = 80
+_SUBJECT_CHARS, _SHORT_CHARS = 80, 600
 
 
 class Links:
@@ -41,12 +41,13 @@ class Links:
         self._db.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
 
     def _add_merge(self, merge: int, message: Message) -> None:
-        """It speaks for the commits that say nothing; if it has a body, also for those that are only a subject."""
+        """It speaks for the commits that say nothing; if it has a short body, also for those that are only a subject."""
         branch = database.id_list(self.branches.merged_by(merge, _MOST_EXPLAINED, _STEPS_TO_FORK))
+        says_more = bool(message.body_words or message.traits & REASON) and message.prose_length <= _SHORT_CHARS
         self._db.execute(
             f"""INSERT OR IGNORE INTO merges SELECT id, ? FROM commits WHERE id IN {branch} AND NOT merged
             AND (NOT traits & {TELLING} OR ? AND length <= {_SUBJECT_CHARS} AND NOT traits & {REASON})""",
-            (merge, bool(message.body_words.strip() or message.traits & REASON)),
+            (merge, says_more),
         )
 
     def _by_number(self, commit: int, message: Message) -> list[int]:
