@@ -41,13 +41,13 @@ class Links:
         self._db.executemany("INSERT INTO links VALUES (?, ?, ?)", rows)
 
     def _add_merge(self, merge: int, message: Message) -> None:
-        """It speaks for the commits that say nothing; if it has a short body, also for those that are only a subject."""
+        """It speaks for the commits that say nothing and, with a short body, for those that are only a subject."""
         branch = database.id_list(self.branches.merged_by(merge, _MOST_EXPLAINED, _STEPS_TO_FORK))
-        says_more = bool(message.body_words or message.traits & REASON) and message.prose_length <= _SHORT_CHARS
+        has_body = bool(message.body_words or message.traits & REASON)
         self._db.execute(
             f"""INSERT OR IGNORE INTO merges SELECT id, ? FROM commits WHERE id IN {branch} AND NOT merged
             AND (NOT traits & {TELLING} OR ? AND length <= {_SUBJECT_CHARS} AND NOT traits & {REASON})""",
-            (merge, says_more),
+            (merge, has_body and message.prose_length <= _SHORT_CHARS),
         )
 
     def _by_number(self, commit: int, message: Message) -> list[int]:

@@ -13,7 +13,7 @@ from memhooks.local.commits.history import BOT, BUMP, COSMETIC, REASON, TELLING
 
 _MAX_CHARS = 16_000
 _SHORT_CHARS = 200
-_MIN_TELLING_WORDS, _SURELY_TELLING_WORDS = 2, 6
+_MIN_TELLING_WORDS = 2
 _FILLER = frozenset(
     """add added adding adds address addressed adjust again amend another attempt better bit branch bug bugfix bugs
     bump change changed changes checkpoint chore ci clean cleanup cleanups code comment comments commit commits feat
@@ -23,6 +23,7 @@ _FILLER = frozenset(
     stuff style temp test testing tests tidy tmp todo try trying tweak tweaks typo typos update updated updates
     updating upload various version whitespace wip work working works""".split()  # noqa: SIM905
 )
+_COMMON = _FILLER | words.STOP_WORDS
 _BOILERPLATE = re.compile(
     r"\n(?:[\w-]+-(?:[bB]y|[iI]d|[oO]n|to|with):|(?:Cc|CC|Bug|Refs?|PR-URL|git-svn-id):|\(cherry picked from"
     r"|(?:Closes|Fixes|Resolves|Updates|Refs?|See):? +(?:\S*#\d|http)|Merge (?:pull request|(?:remote-tracking )?branch"
@@ -51,6 +52,7 @@ _STOCK = re.compile(
 _LABEL = re.compile(r"\b[A-Z][A-Z\d]+-\d+\b|(?<![\w:]):[a-z][a-z\d_+-]+:(?!\w)|\[(?:skip ci|ci skip|no ci)\]")
 _STANDARD = re.compile(r"(?:UTF|SHA|ISO|RFC|CVE|AES|HTTP|TLS|PEP)-")
 _SCOPE = re.compile(r"^[\s*]*(?:(?:[\w./-]+(?:\([^)\n]*\))?!?:(?!\S)|\[[^\]\n]{0,30}\]|(?:fixup|squash)!) *)+", re.M)
+_FIRST_SCOPE = re.compile(r"^\S+: ")
 _BUMP = re.compile(
     r"(?:\S+: |\[\w+\] |\W+ )*(?:(?:bump|update|upgrade) \S+ (?:requirement )?from \S*\d\S* to \S*\d|bump the \S+ group"
     r"|update (?:dependency|module|rust crate|plugin) \S+ to \S*\d|update \S+ (?:action|digest|docker tag) to "
@@ -189,8 +191,10 @@ def _is_bump(title: str, body: str, *, is_bot: bool, has_reason: bool) -> bool:
 
 def _is_telling(prose: str) -> bool:
     """Whether anything is left once stock lines, labels, "fix", "wip" and their kind, and file names are set aside."""
-    plain = {word for word in prose[:120].lower().split()[:-1] if len(word) > 2 and word.isascii() and word.isalpha()}
-    if len(plain - _FILLER - words.STOP_WORDS) >= _SURELY_TELLING_WORDS:  # the usual case, found quickly
+    subject = _FIRST_SCOPE.sub("", prose.partition("\n")[0].lower())
+    plain = [word for word in subject.split() if word not in _COMMON and len(word) > 2 and word.isalpha()]
+    is_unlabelled = subject.isascii() and subject.partition(" ")[0].isalpha() and "[" not in subject
+    if len({*plain}) >= _MIN_TELLING_WORDS and is_unlabelled and not _STOCK.match(subject):  # the usual case
         return True
     prose = _STOCK.sub("", _LABEL.sub(lambda label: label[0] * bool(_STANDARD.match(label[0])), prose).lower().strip())
     # A scope says where, which is something only if the rest says what.
