@@ -36,7 +36,7 @@ class Question:
 class Candidate:
     """A memory that a backend offers, with the evidence for it. `recall/gate.py` lists what evidence can say."""
 
-    __slots__ = ("evidence", "is_brief", "key", "leads", "memory", "sequels", "weight")
+    __slots__ = ("evidence", "is_brief", "key", "leads", "memory", "sequels", "shown", "weight")
 
     def __init__(
         self, memory: Memory, evidence: dict[str, float] | None = None, sequels: Sequence[Memory] = ()
@@ -47,7 +47,8 @@ class Candidate:
         # `select` sets the rest.
         self.key = ""  # equal for twins
         self.weight = 0.0
-        self.is_brief = False  # found only for being recent
+        self.is_brief = False  # a weaker match, or found only for being recent
+        self.shown = ""  # its quoted excerpt, where a hook gives less than the whole
         self.leads = False  # the best answer to a cue, or a named page
 
 

@@ -110,6 +110,10 @@ def _answer(
 
     if ledger.has_noted(scene, event) and not planned().keys():  # the common case: no lock, and nothing written
         return "", 0, ""
+    if event.prompt and not scene.files():
+        from memhooks.recall.leads import follow_leads
+
+        follow_leads(scene, event.prompt, deadline)
     with ledger:
         ledger.note(scene, event)
         if not event.can_inject:
@@ -120,12 +124,14 @@ def _answer(
         return "", 0, ""
 
     from memhooks.recall.ask import ask
+    from memhooks.recall.excerpts import shorten
     from memhooks.recall.render import render
     from memhooks.recall.select import select
 
     answers = ask(scene.repo, scene.settings, [*due.calls.values()], deadline)
     with ledger:
         selection = select(answers, due.most, due.is_new, due.waiting())
+        shorten(scene.repo, selection.chosen, scene.task, deadline)
         opening, notes, room = due.frame(answers, selection)
         text, count = render(selection, opening, notes, room)
         if not (count or any(opening[1:]) or notes):

@@ -12,7 +12,9 @@ Evidence is a dict of numbers, in which a missing name counts as 0. Any source m
 | says nothing, routine, outdated | a "wip" message; cosmetic or a bot's; superseded or reverted |
 
 A commit also reports `commit`, every signal in `local/commits/signals.py`, their weighted sum as `odds`, `busy file`,
-and for a cue its `fit`. A server's memory reports `server` and what `remote/incoming.py` measures.
+what `task_search.py` measures of the task, and for a cue its `fit`. `worth.py` turns these into the chance that it is
+worth reading, by fitted weights. A server's memory reports `server` and what `remote/incoming.py` measures.
+There are no labels for the other sources, for servers or for a young history: their thresholds here are chosen.
 
 An excerpt of a conversation reports `conversation`, and these:
 
@@ -42,9 +44,11 @@ What was said in a pull request reports `review`, and these:
 
 from __future__ import annotations
 
+from memhooks.recall import worth
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
     from typing import TypeAlias
 
     from memhooks.core.questions import Candidate
@@ -53,7 +57,14 @@ if TYPE_CHECKING:
     Evidence: TypeAlias = Mapping[str, float]
 
 _RARE_NAME = 0.7
-# A hook leaves out a commit that is this much less likely than the best, in log-odds.
+# The chance that a commit needs in a hook: to come, as the best of a file that is read, and to be more than a line.
+WORTH_READING, _WORTH_AS_BEST, _WORTH_AN_EXCERPT = 0.35, 0.25, 0.5
+_HOOK_COMMITS = 2
+# The share of the prompt that a file's name and its best function must hold for a read to bear on the task.
+_BEARING = 0.2
+_FEW_LINES = 0.9
+_FOCUSED, _LATE_IN_FILE, _HALF_A_YEAR = 1.7, 0.75, 2.0  # in the units of `breadth`, `latest in file` and `age`
+# In a young history, a hook leaves out a commit that is this much less likely than the best, in log-odds.
 _HOOK_MARGIN = 2.6
 # A cue's further commits must match about as well as its first.
 _SHARE_OF_BEST_FIT = 0.7
@@ -82,9 +93,16 @@ def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Cand
     """Those of one answer's candidates that are worth reading, in their order."""
     best_commit: Evidence = {}
     excerpts = reviews = 0
+    worthy = None
+    if request.kind == "task" and request.unasked and (request.query or request.paths):
+        candidates = [*candidates]
+        worthy = _worthy_commits([candidate for candidate in candidates if _is_ranked(candidate)], request)
     for candidate in candidates:
         evidence = candidate.evidence
-        if "conversation" in evidence and request.kind != "search":
+        if worthy is not None and _is_ranked(candidate):
+            if candidate in worthy:
+                yield candidate
+        elif "conversation" in evidence and request.kind != "search":
             is_spare = request.unasked and excerpts >= _HOOK_EXCERPTS and request.kind != "recent"
             if _was_said(evidence, request) and (not is_spare or evidence.get("correction")):
                 excerpts += 1
@@ -96,6 +114,71 @@ def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Cand
         elif _passes(evidence, request) and not (best_commit and _trails(evidence, best_commit, request)):
             best_commit = best_commit or (evidence if "commit" in evidence else {})
             yield candidate
+
+
+def _is_ranked(candidate: Candidate) -> bool:
+    return "odds" in candidate.evidence and "meaning" not in candidate.evidence
+
+
+def _worthy_commits(commits: Sequence[Candidate], request: Request) -> list[Candidate]:
+    """Those that a hook gives for a task. Each learns its `worth`, and the weaker ones become brief."""
+    commits = [one for one in commits if not one.evidence["says nothing"] and _is_tied(one.evidence, request)]
+    for one in commits:
+        one.evidence["worth"] = worth.chance(one.evidence)
+    if commits and commits[0].evidence["young history"]:
+        trailing = [one for one in commits[1:] if _trails(one.evidence, commits[0].evidence, request)]
+        return [one for one in commits if one not in trailing or _is_a_lesson(one.evidence)]
+    commits.sort(key=lambda one: -one.evidence["worth"])
+    placed = [one for one in commits if one.evidence["placed"]]
+    best = {*commits[:_HOOK_COMMITS], *placed[:_HOOK_COMMITS]}
+    worthy = [one for one in commits if _is_a_lesson(one.evidence) or (one in best and _is_worthy(one.evidence))]
+    for one in worthy[1:]:
+        one.is_brief = one.evidence["worth"] < _WORTH_AN_EXCERPT and not _is_a_lesson(one.evidence)
+    return worthy
+
+
+def _is_tied(evidence: Evidence, request: Request) -> bool:
+    """Whether anything ties a commit to the task. Being in a file that is merely read is not enough."""
+    has = evidence.get
+    if has("placed") and _is_a_lesson(evidence):
+        return True
+    if request.paths and request.query and evidence["narrowness"] < _FEW_LINES and not _read_bears(evidence):
+        return False
+    return bool(has("placed")) or has("names the lines", 0) >= _RARE_NAME or _bears_on(evidence) or _reports(evidence)
+
+
+def _read_bears(evidence: Evidence) -> bool:
+    if evidence["young history"]:  # few commits compete, so one word in common will do
+        return any(evidence.get(name) for name in ("best function", "names the file", "words"))
+    shares = worth.features(evidence)
+    return shares["file has the words"] + shares["file is named"] / 2 >= _BEARING
+
+
+def _is_a_lesson(evidence: Evidence) -> bool:
+    """A standing revert or an incident in a target, which the agent would not think to look for."""
+    has = evidence.get
+    is_fresh = evidence["young history"] or (
+        has("latest in file", 0) >= _LATE_IN_FILE and evidence["age"] < _HALF_A_YEAR
+    )
+    return bool(has("placed") and (has("reverted") or has("incident")) and is_fresh)
+
+
+def _is_worthy(evidence: Evidence) -> bool:
+    has, is_narrow = evidence.get, evidence["narrowness"] >= _FEW_LINES
+    if has("routine") and has("behind the best"):
+        return False
+    if is_narrow and has("wrote the lines", 0) >= 0.5 and has("reason") and not has("among imports"):
+        return evidence["breadth"] < _FOCUSED or evidence["worth"] >= WORTH_READING
+    is_best_of_file = has("placed") and not is_narrow and not has("behind the best")
+    return evidence["worth"] >= (_WORTH_AS_BEST if is_best_of_file else WORTH_READING)
+
+
+def _reports(evidence: Evidence) -> bool:
+    """No commit holds most of a bug report. One may hold many of its words, or have them as subject."""
+    matched, mass = evidence.get("words matched", 0), evidence.get("words", 0)
+    is_subject = evidence.get("words in title", 0) >= 1.3 and evidence.get("share of subject", 0) >= 0.3
+    is_much = mass >= 1.3 and evidence.get("share of prompt", 0) >= 0.4
+    return (matched >= 3 and (is_subject or is_much)) or (matched >= 5 and mass >= 2)
 
 
 def _passes(evidence: Evidence, request: Request) -> bool:

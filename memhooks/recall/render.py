@@ -56,7 +56,7 @@ def _entries(chosen: Sequence[Candidate], room: int, heading: Callable[[int, Mem
     An excerpt was cut with care already, so others make way for it. Only the first two are cut again.
     """
     headings = [heading(number, one.memory) for number, one in enumerate(chosen, 1)]
-    quotes = [cut(_quoted(one.memory), _longest(one)) for one in chosen]
+    quotes = [cut(one.shown or _quoted(one.memory), _longest(one)) for one in chosen]
     while quotes:
         sizes, left = [size(text) for text in quotes], room - sum(size(line) + 3 for line in headings)
         whole = [at for at in range(len(quotes)) if _longest(chosen[at]) == _LONGEST_EXCERPT and len(quotes) > 2]
@@ -82,6 +82,8 @@ def room_for_excerpts(chosen: Sequence[Candidate]) -> int:
 
 
 def is_whole_in_brief(memory: Memory) -> bool:
+    if is_commit(memory) and "\n" in without_sign_offs(memory.text):
+        return False
     return size(_quoted(memory)) <= _BRIEF_MEMORY
 
 
@@ -100,6 +102,8 @@ def render(
         closing.append(f"{excluded} {'memory' if excluded == 1 else 'memories'} left out by `exclude`.")
     if rules := selection.rules_left_out:
         closing.append(f"{rules} more standing {'rule' if rules == 1 else 'rules'} did not fit.")
+    if any(one.is_brief and one.shown.endswith(CUT) for one in selection.chosen):
+        closing.append("`memhooks show ID` opens one in full.")
     before, after = "\n\n".join(filter(None, opening)), "\n".join(closing)
     listed = _entries(selection.chosen, room - size(before) - size(after) - 4, heading)
     return "\n\n".join(filter(None, [before, "\n".join(listed), after])), len(listed)

@@ -10,6 +10,7 @@ from math import log, sqrt
 from memhooks.core.quoting import token
 from memhooks.local import database
 from memhooks.local.commits import code_words
+from memhooks.local.commits.functions import Functions, are_imports
 from memhooks.local.commits.history import BOT, COSMETIC, REASON, TELLING
 from memhooks.local.matching import best
 
@@ -27,6 +28,7 @@ _LINE_NAME_COMMITS = 15
 _WORD_COMMITS, _WORD_BUMPS = 80, 3
 _CONTEXT_LINES = 3
 _REACH_LINES = 100
+_FUNCTIONS = 4
 _DAY = 86_400
 
 # Each signal's weight when only the files are known, and when the lines are too.
@@ -66,6 +68,8 @@ class Signals:
         self.reasons: dict[int, tuple[float, str]] = {}
         self.placed: set[int] = set()  # the commits that touched a target
         self.rows: dict[int, tuple[int, int, int]] = {}  # traits, length and fingerprint
+        self.best_function = 0.0  # the most weight of the prompt's words in one function of a target
+        self.import_spans = 0.0  # the share of the target spans that only import
         self._history = history
         self._speakers: set[int] = set()  # the merges that speak for a branch
         self._targets = max(targets, 1)
@@ -100,15 +104,12 @@ class Signals:
         for start, end in spans:
             first, stop = core_of(start, end)
             core = owners[first:stop]
-            lines: dict[int, float] = {}
-            for commit in core:
-                lines[commit] = lines.get(commit, 0) + 1 / len(core)
             distance = dict.fromkeys(core, 0)
             for side in (owners[max(first - _REACH_LINES, 0) : first][::-1], owners[stop : stop + _REACH_LINES]):
                 for away, commit in enumerate(side, 1):
                     if away < distance.get(commit, _REACH_LINES + 1):
                         distance[commit] = away
-            self._raise("wrote the lines", lines)
+            self._raise("wrote the lines", _shares(core))
             self._raise("beside the lines", {commit: 1 / (1 + away / 5) for commit, away in distance.items()})
             scale = log(_REACH_LINES + 5)
             self._raise("near the lines", {commit: 1 - log(1 + away) / scale for commit, away in distance.items()})
@@ -117,14 +118,31 @@ class Signals:
             self._explain(owners[start - 1 : end], 3, f"blame of {label}")
             self._raise("cited by the lines", dict.fromkeys(self._cited_by(owners[start - 1 : end]), 1.0))
 
-    def add_code_words(self, path: str, owners: Sequence[int], text: bytes, query: Query, most: float) -> None:
+    def add_code_words(self, path: str, owners: Sequence[int], hits: code_words.Hits) -> None:
         """Credit the commits that wrote the part of the file that the prompt speaks of."""
-        named, warmth = code_words.credit(owners, text, query, most)
+        named, warmth = code_words.credit(owners, hits)
         self._raise("wrote the words", named)
         self._raise("near the words", warmth)
         self.placed.update(warmth)
         self._explain([*named], 1.5, f"blame of the lines of {token(path)} that the prompt speaks of")
         self._explain([*warmth], 0.9, f"blame of {token(path)}")
+
+    def add_functions(
+        self, owners: Sequence[int], lines: Sequence[bytes], hits: code_words.Hits, spans: Sequence[Span]
+    ) -> None:
+        """For the gate: who wrote the functions that the prompt speaks of, and those around the target lines."""
+        functions = Functions(lines)
+        masses = code_words.by_function(functions, hits)
+        self.best_function = max([self.best_function, *masses.values()])
+        for function in best(masses, _FUNCTIONS):
+            shares = _shares(owners[functions.lines_of(function)])
+            self._raise("wrote the function of the words", {c: masses[function] * sqrt(s) for c, s in shares.items()})
+        for first, stop in (core_of(*span) for span in spans):
+            if are_imports(lines[max(first - 1, 0) : stop + 1]):
+                self.import_spans += 1 / len(spans)
+            else:
+                shares = _shares(owners[functions.lines_of(functions.around(first))])
+                self._raise("wrote the function", {commit: sqrt(share) for commit, share in shares.items()})
 
     def add_names(self, signal: str, by_commit: dict[int, str]) -> None:
         """Commits that name an entity or a tag of the route."""
@@ -168,6 +186,7 @@ class Signals:
         self.signals["age"] = {row[0]: log(1 + max(now - row[1], 0) / (30 * _DAY)) for row in rows}
         self.signals["length"] = {row[0]: log(1 + min(row[4], 1500) / 100) for row in rows}
         self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2] and row[0] not in self._speakers}
+        self.signals["breadth"] = {row[0]: log(max(row[2], 1)) for row in rows}
         self.signals["bulk"] = {row[0]: log(row[2] / 20) for row in rows if row[2] > 20}
         for name, trait in (("telling", TELLING), ("reason", REASON), ("cosmetic", COSMETIC)):
             self.signals[name] = {row[0]: 1.0 for row in rows if row[3] & trait}
@@ -200,6 +219,10 @@ class Signals:
     def _explain(self, commits: Sequence[int], rank: float, reason: str) -> None:
         entry, reasons = (rank, reason), self.reasons
         reasons.update({commit: entry for commit in commits if commit not in reasons or reasons[commit][0] < rank})
+
+
+def _shares(owners: Sequence[int]) -> dict[int, float]:
+    return {commit: owners.count(commit) / len(owners) for commit in set(owners)}
 
 
 def core_of(start: int, end: int) -> tuple[int, int]:

@@ -6,9 +6,13 @@ import os
 from math import exp, inf
 
 from memhooks.core import prompts, words
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import read_bytes
 from memhooks.core.quoting import token
+from memhooks.local.commits import code_words
 from memhooks.local.commits.blame import Blame, blames_of
 from memhooks.local.commits.history import BOT, TELLING, evidence_of
+from memhooks.local.commits.line_map import MAX_FILE_BYTES
 from memhooks.local.commits.signals import FILE_COMMITS, SIBLING_COMMITS, Signals, core_of
 from memhooks.local.matching import Names, best, discounted
 
@@ -34,7 +38,10 @@ _HOOK_HITS = 120
 _FEW_COMMITS = 20
 _AHEAD_OF_BUMPS = 3
 _YOUNG_HISTORY = 1000
+_FITTED_FROM = 500  # a shorter history is unlike those that the gate was fitted on
 _RENAMES_SECONDS = 0.5
+_USUAL_RARITY = 0.5
+_INCIDENTS = ("incident ", "incident.", "incident:", "outage", "postmortem", "post-mortem")
 
 
 class TaskSearch:
@@ -56,15 +63,27 @@ class TaskSearch:
         """Best first, one of each message. For a hook, those that say nothing come last."""
         found, unasked = self.found, self._request.unasked
         lengths = [end - start + 1 for spans in self._paths.values() for start, end in spans]
-        odds = found.odds(min(_NARROW_LINES * len(lengths) / sum(lengths), 1) if lengths else 0)
+        narrowness = min(_NARROW_LINES * len(lengths) / sum(lengths), 1) if lengths else 0
+        odds = found.odds(narrowness)
         self._hold_back_bumps(odds)
+        best_odds = max(odds.values(), default=0)
+        of_task = {
+            "young history": self._history.size < _FITTED_FROM,
+            "prompt mass": self._query.mass + len(self._query.unknown),
+            "narrowness": narrowness,
+            "has targets": bool(self._paths),
+            "names the file": max((code_words.in_name(path, self._query) for path in self._paths), default=0),
+            "best function": found.best_function,
+            "among imports": found.import_spans,
+        }
         seen = set()
         for commit in sorted(best(odds, len(odds)), key=lambda row: unasked and not found.rows[row][0] & TELLING):
             if (message := (found.rows[commit][2], commit in found.placed)) not in seen:
                 seen.update([message, (message[0], False)])
                 score = round(1 / (1 + exp((_EVEN_ODDS - odds[commit]) / 2)), 3)
                 candidate = self._history.candidate(commit, score, why=found.reasons[commit][1])
-                candidate.evidence = self._evidence(commit, candidate.memory) | {"odds": odds[commit]}
+                candidate.evidence = self._evidence(commit, candidate.memory) | of_task
+                candidate.evidence |= {"odds": odds[commit], "behind the best": best_odds - odds[commit]}
                 yield candidate
 
     def _hold_back_bumps(self, odds: dict[int, float]) -> None:
@@ -93,6 +112,11 @@ class TaskSearch:
             backing = backing | self._proper_names
         is_named = bool(mass) and not backing.isdisjoint(query.terms_in(self._index, commit))
         evidence["backed"] = is_named or "anchor" in evidence or "entity" in evidence
+        if in_title:
+            unshared = {*words.terms(memory.title)} - query.weights.keys()
+            evidence["share of subject"] = in_title / (in_title + _USUAL_RARITY * len(unshared))
+        evidence["reverted"] = bool(memory.status)
+        evidence["incident"] = any(map(memory.text.lower().__contains__, _INCIDENTS))
         evidence["placed"] = commit in found.placed
         evidence["busy file"] = len(found.placed) > _FEW_COMMITS
         return evidence | evidence_of(found.rows[commit][0]) | query.evidence(self._index, commit, mass, in_title)
@@ -109,6 +133,8 @@ class TaskSearch:
                 line_names += self._add_blame(found, path, blame)
                 earlier = [c for name in blame.names if name != path for c in history.touching(name, FILE_COMMITS)]
                 commits = sorted({*commits, *earlier}, reverse=True)[:FILE_COMMITS]
+            elif commits and request.unasked:
+                self._add_unblamed(found, path)
             found.add_file_history(path, commits)
             # A directory's history is too wide to be relevant as such, unless somebody asks for it.
             if not (request.unasked and os.path.isdir(self._on_disk[path])):
@@ -148,14 +174,27 @@ class TaskSearch:
         self.is_complete = len(blames) == len(versions)
         return blames
 
+    def _add_unblamed(self, found: Signals, path: str) -> None:
+        """Until its blame is ready, a file's text still shows whether it bears on the task."""
+        try:
+            text = read_bytes(self._on_disk[path], MAX_FILE_BYTES)
+        except (OSError, MemHooksError):
+            return
+        lines = [*map(bytes.strip, text.split(b"\n"))]
+        found.add_functions((), lines, code_words.hits_of(text, self._query, _HOOK_HITS), ())
+
     def _add_blame(self, found: Signals, path: str, blame: Blame) -> list[str]:
         """Add what one file's lines show, and return the identifiers in its target lines."""
         ids = self._history.ids_of(blame.hashes)
         owners = [*map([ids.get(sha, 0) for sha in blame.hashes].__getitem__, blame.owners)]
-        found.add_code_words(path, owners, blame.text, self._query, _HOOK_HITS if self._sources.unasked else inf)
-        if not (asked := self._paths[path]):
+        hits = code_words.hits_of(blame.text, self._query, _HOOK_HITS if self._sources.unasked else inf)
+        found.add_code_words(path, owners, hits)
+        asked, lines = self._paths[path], blame.text.split(b"\n")
+        spans = blame.locate(self._on_disk[path], asked) if asked else []
+        if self._request.unasked:
+            found.add_functions(owners, lines, hits, spans)
+        if not asked:
             return []
-        spans, lines = blame.locate(self._on_disk[path], asked), blame.text.split(b"\n")
         found.add_lines(_label(path, asked), owners, spans)
         code = (b" ".join(lines[slice(*core_of(*span))][:_LINES_NAMED]).decode(errors="replace") for span in spans)
         return [name for text in code for name in sorted(prompts.identifiers(text[:2000]))]
