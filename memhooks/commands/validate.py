@@ -1,7 +1,7 @@
 """Check hook files, and name the line and the fix for each problem.
 
 Errors (bad syntax, bad values, secrets) give exit status 1. Warnings (unknown keys, weak cues, dead anchors,
-excludes that cancel a cue) do so only with --strict.
+excludes that cancel a cue) do so only with --strict. The warning `rule-cue` never does.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from memhooks.core.config import load_settings
 from memhooks.core.errors import UsageError
 from memhooks.core.redact import scrub
 from memhooks.core.repo import HOOK_FILE, Repo, find_repo
+from memhooks.hookfile.lint import RULE_CUE
 from memhooks.hookfile.parse import HookFile
 from memhooks.hookfile.problems import Problem, quoted
 from memhooks.routing.chain import route_for
@@ -58,7 +59,9 @@ def run(args: argparse.Namespace) -> int:
             problems += _unanswered(repo, file)
         findings += [Finding(repo, source, problem) for problem in sorted(problems, key=lambda problem: problem.line)]
     print(report(findings, len(files), args.format))
-    return int(any(args.strict or finding.problem.severity == "error" for finding in findings))
+    # A rule is only guessed from its wording, which must not fail anybody's build.
+    counted = [finding.problem for finding in findings if finding.problem.code != RULE_CUE]
+    return int(any(args.strict or problem.severity == "error" for problem in counted))
 
 
 def _place_of(path: str, whole_repository: bool) -> tuple[Repo, str, str]:

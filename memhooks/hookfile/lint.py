@@ -1,5 +1,6 @@
-"""What is wrong with a hook file that parses: secrets and weak cues. Hooks never run these checks."""
+"""What is wrong with a hook file that parses: secrets, weak cues and rules. Hooks never run these checks."""
 
+import re
 from collections.abc import Iterator
 
 from memhooks.core.credentials import credential_spans
@@ -20,6 +21,16 @@ _ASKING = frozenset(
 )
 _QUESTION_MARKS = "?？؟¿"
 _SPECIFIC_WORDS = 4  # this many make a search that can work, even without the form of a question
+RULE_CUE = "rule-cue"
+# English orders. The exceptions are names of things: "never type", "always on VPN", "Do Not Track", "use after free".
+_RULE = re.compile(
+    r"""(?ix) ^(?:please\s|we\s|you\s)? (?:
+        (?:never|always|do\snot|don['’]?t) \s (?!(?:type|on|track|disturb|\w+[^e\W]ed|\w{3,}ing)\b)
+        | (?:avoid|prefer|make\ssure|be\ssure|ensure|remember\sto|only\s(?:use|call)) \s
+        | use \s (?!(?:after|of|cases?)\b) .* \b(?:instead|not|never|only|rather|here|for)\b )
+    | ^(?!.*\b(?:why|what|which|when|where|who|how|whether|that)\b) \w.* \s
+        (?: (?:must|mustn['’]t|should|shouldn['’]t|may\snot) \s | (?:is|are) \s (?:forbidden|not\sallowed)\b )"""
+)
 
 
 def secrets(text: str) -> Iterator[Problem]:
@@ -37,11 +48,19 @@ def weak_cues(file: HookFile) -> Iterator[Problem]:
         all_words = words(cue)
         specific = [word for word in all_words if word not in STOP_WORDS and word not in _VAGUE]
         is_question = any(mark in cue for mark in _QUESTION_MARKS) or bool(_ASKING.intersection(all_words[:1]))
-        if not specific:
-            cause = "names nothing to look for"
-        elif not is_question and len(specific) < _SPECIFIC_WORDS:
-            cause = "is a topic, not a question"
+        is_weak = not specific or (not is_question and len(specific) < _SPECIFIC_WORDS)
+        fix = 'ask about one decision or failure, as in "Why are refunds never retried?"'
+        if _is_rule(cue):
+            cause = "is a rule, not a question"
+            fix = "a cue is only searched for, so store the rule with `memhooks remember`, or write it as guidance"
+        elif is_weak:
+            cause = "is a topic, not a question" if specific else "names nothing to look for"
         else:
             continue
-        fix = 'ask about one decision or failure, as in "Why are refunds never retried?"'
-        yield Problem("warning", file.lines["recall_queries", cue], "weak-cue", f"the cue {quoted(cue)} {cause}", fix)
+        code = "weak-cue" if is_weak else RULE_CUE
+        yield Problem("warning", file.lines["recall_queries", cue], code, f"the cue {quoted(cue)} {cause}", fix)
+
+
+def _is_rule(cue: str) -> bool:
+    asks = any(mark in cue for mark in _QUESTION_MARKS) or (_ASKING - {"do"}).intersection(words(cue)[:1])
+    return not asks and bool(_RULE.match(" ".join(cue.split())))

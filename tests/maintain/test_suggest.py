@@ -86,6 +86,13 @@ def test_a_name_that_is_fixed_again_and_again_makes_a_cue_and_an_entity(history)
     assert history.suggested() == {}
 
 
+@pytest.mark.parametrize("topic", ["windows", "env files", "token_store"])
+def test_fixes_that_share_only_plain_words_or_their_files_name_make_no_cue(history, topic):
+    for fault in ("clock skew", "early expiry", "two tabs"):
+        history.change(f"Fix {topic} with {fault}", "auth/token_store.py", holding=topic)
+    assert history.suggested() == {}
+
+
 def test_a_commit_that_later_fixes_cite_makes_a_cue(history):
     cause = history.change("Round tax for each line", "billing/charge.py")
     fixes = {

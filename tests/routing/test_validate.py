@@ -83,6 +83,41 @@ def test_weak_cues(project, cue, is_weak):
     assert codes(project, f"---\nrecall_queries:\n  - {cue}\n---\n") == ["weak-cue"] * is_weak
 
 
+RULES = [
+    "Never use threads here",
+    "Do not cache invoices in Redis.",
+    "Don't call the gateway from a worker thread",
+    "Always send an idempotency key",
+    "Use the ledger client instead of raw SQL",
+    "Amounts must stay integer cents",
+]
+NO_RULES = [
+    "always-on VPN reconnect failures",
+    "Always on VPN reconnect failures",
+    "never type inference in match arms",
+    "use after free in the parser for cookies",
+    "Do Not Track header handling",
+    "never released gateway connection locks",
+    "reasons why refunds must wait overnight",
+    "Should refunds be retried",
+    "Do we ever retry refunds",
+    "Never retry refunds?",
+    "Warum werden Erstattungen nie wiederholt",
+    "¿Por qué nunca usamos hilos aquí?",
+]
+
+
+def test_a_rule_is_pointed_to_remember_and_nothing_else_is(project):
+    cues = RULES + NO_RULES
+    project.write("MEMHOOKS.md", "---\nrecall_queries:\n" + "".join(f"  - {cue}\n" for cue in cues) + "---\n")
+    assert [cues[one["line"] - 3] for one in project.json("validate") if "remember" in one["fix"]] == RULES
+
+
+def test_a_rule_fails_no_file_that_was_strictly_valid(project):
+    project.write("MEMHOOKS.md", "---\nrecall_queries:\n  - Do not cache invoices in Redis.\n---\n")
+    assert "[rule-cue]" in project.run("validate", "--strict").stdout
+
+
 def test_an_anchor_outside_a_sparse_checkout_is_alive(project):
     project.commit("start", {"a/x.py": "", "b/x.py": ""})
     project.git("sparse-checkout", "set", "a")

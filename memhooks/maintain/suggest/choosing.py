@@ -57,7 +57,7 @@ def _best(past: Past, backend: LocalBackend, leads: list[Lead]) -> dict[str, lis
         for question in lead.questions:
             if found := _answers(past.repo, backend, lead, question):
                 chosen[lead.folder].append(Suggestion(CUES, question, lead.kind, lead.reason, found))
-                if lead.is_name:
+                if lead.topic:
                     chosen[lead.folder].append(Suggestion("entities", lead.topic, lead.kind, lead.reason, found))
                 told.update(memory.id for memory in lead.answers)
                 floor = floor or worth * _LEAST_OF_BEST

@@ -1,4 +1,4 @@
-"""Things that had to be fixed again and again: a name in the code, a phrase, or one commit."""
+"""Things that had to be fixed again and again: a name in the code, or one commit."""
 
 import posixpath
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mode
 
+from memhooks.core.words import terms
 from memhooks.maintain.suggest.model import MAX_TITLE, Lead, in_quotes
 from memhooks.maintain.suggest.past import Commit, Past, home_of, main_files, named_by, stem_of
 from memhooks.maintain.suggest.topics import is_fix, is_identifier, is_upkeep, subject_of, topics_of
@@ -14,19 +15,20 @@ from memhooks.maintain.suggest.topics import is_fix, is_identifier, is_upkeep, s
 _LEAST_FIXES = 3
 _LEAST_FOLLOW_UPS = 2
 _MENTIONS_PER_FIX = 5
-_LONE_WORD_STRENGTH, _CITED_STRENGTH = 0.4, 1.5
+_CITED_STRENGTH = 1.5
 _MAX_EVIDENCE = 30
 
 
 def leads(past: Past) -> Iterator[Lead]:
-    yield from _by_topic(past)
+    yield from _by_name(past)
     yield from _by_cause(past)
 
 
-def _by_topic(past: Past) -> Iterator[Lead]:
+def _by_name(past: Past) -> Iterator[Lead]:
+    """Only identifiers count. Fixes that share plain words, such as "windows", seldom share a lesson."""
     naming: dict[str, list[Commit]] = defaultdict(list)
     for commit in past.commits.values():
-        for topic in topics_of(commit.subject) if commit.code else ():
+        for topic in filter(is_identifier, topics_of(commit.subject)) if commit.code else ():
             naming[topic].append(commit)
     for topic, commits in naming.items():
         # A topic that is spread over many files is a broad label.
@@ -34,8 +36,8 @@ def _by_topic(past: Past) -> Iterator[Lead]:
         fixes = [commit for commit in commits if files and files[0] in commit.code and is_fix(commit.text)]
         if len({fix.subject for fix in fixes}) < _LEAST_FIXES or _is_everyday(past, topic, len(fixes)):
             continue
-        is_name = is_identifier(topic)
-        if is_name and not _holds(past, files, topic):
+        # A file's own name asks for no more than its history, which a hook looks at anyway.
+        if {*terms(topic)} <= {*terms(stem_of(files[0]))} or not _holds(past, files, topic):
             continue
         yield Lead(
             "fixes",
@@ -43,10 +45,9 @@ def _by_topic(past: Past) -> Iterator[Lead]:
             f"fixed {len(fixes)} times",
             files,
             home_of(files),
-            sum(fix.weight for fix in fixes) * (1 if is_name or " " in topic else _LONE_WORD_STRENGTH),
+            sum(fix.weight for fix in fixes),
             [past.history.memory(fix.id) for fix in fixes[:_MAX_EVIDENCE]],
             topic=topic,
-            is_name=is_name,
         )
 
 

@@ -19,8 +19,7 @@ class Lead:
     strength: float
     answers: list[Memory]  # one of these must come back
     background: list[Memory] = field(default_factory=list)  # these may, too
-    topic: str = ""  # any fix that names this is an answer too
-    is_name: bool = False  # the topic is an identifier, and so makes an entity
+    topic: str = ""  # an identifier, which makes an entity; any fix that names it is an answer too
 
     def is_answered_by(self, memory: Memory) -> bool:
         is_on_topic = has_phrase(words(memory.title), words(self.topic)) and is_fix(memory.text)

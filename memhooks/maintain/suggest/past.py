@@ -20,6 +20,7 @@ _SWEEPING_FILES = 20
 # These change along with the code, and are rarely what a change is about.
 _SUPPORTING = re.compile(
     r"(?i)(?:^|/)(?:\.[^/]*|tests?|testing|testdata|__tests__|spec|docs?|examples?|vendor|third[_-]party|ci)(?:/|$)"
+    r"|(?:^|/)(?:playgrounds?|fixtures|e2e)/"
     r"|(?:^|/)(?:test_[^/]*|[^/]*[._](?:test|spec)\.\w+|change(?:s|log)|release[_-]?notes|news|go\.mod|version)$"
     r"|\.(?:md|rst|adoc|cmake|m4|ac|am|mk)$|(?:^|/)(?:makefile[^/]*|cmakelists\.txt|meson[._]\w+(?:\.txt)?)$"
 )
