@@ -10,7 +10,7 @@ import sys
 
 from memhooks.core.deadline import Deadline
 from memhooks.core.errors import MemHooksError
-from memhooks.runtimes.payload import read_payload
+from memhooks.runtimes.payload import object_at, read_payload, text_at
 from memhooks.runtimes.table import RUNTIMES, caller_of_claude_hook, runtime_named
 
 TYPE_CHECKING = False
@@ -58,20 +58,32 @@ def _answer(arguments: list[str], deadline: Deadline) -> None:
     if payload and payload.get("hook_event_name") in _BEFORE_TOOL and _is_edit_answered(name, payload, deadline):
         return
     runtime = runtime_named(name)
-    if payload and runtime and (event := runtime.read(payload)):
-        from memhooks.hook import lifecycle
+    if payload and "show " in text_at(object_at(payload, "tool_input"), "command"):
+        from memhooks.hook.tally import note_git_show
 
-        lifecycle.handle(event, deadline, lambda text: _write(1, runtime.reply(event, text) + "\n"))
+        note_git_show(payload)
+    if payload and runtime and (event := runtime.read(payload)):
+        from memhooks.hook import lifecycle, tally
+
+        said = []
+
+        def deliver(text: str) -> None:
+            _write(1, runtime.reply(event, text) + "\n")
+            said.append(text)
+
+        lifecycle.handle(event, deadline, deliver)
+        tally.note_event(event, deadline.started, "".join(said))
 
 
 def _is_edit_answered(runtime: str, payload: Payload, deadline: Deadline) -> bool:
     from memhooks.runtimes import proposals
 
     if proposal := proposals.read(runtime, payload):
-        from memhooks.hook import lifecycle
+        from memhooks.hook import lifecycle, tally
 
         if reason := lifecycle.objection_to(*proposal, deadline):
             _write(1, proposals.refusal(proposal[0], reason) + "\n")
+        tally.note_event(proposal[0], deadline.started, reason)
     return bool(proposal)
 
 

@@ -7,6 +7,7 @@ import time
 
 from memhooks.core import fastjson
 from memhooks.core.quoting import without_conversations
+from memhooks.store import usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def append(
             is_full = log.tell() > _ROTATE_AT_BYTES
         if is_full:
             os.replace(path, path + ".old")
+        usage.begin(repo)
     except OSError:
         pass
 

@@ -39,7 +39,7 @@ def warning_for(scenes: Sequence[Scene], event: Event, ledger: Ledger, deadline:
     for scene in scenes:
         if event.can_inject and _is_on(scene) and (places := _edited(scene.repo, targets)):
             repeats += _repeats(scene.repo, places, event, ledger, deadline, {})
-    return _once(repeats, ledger, _ADVICE)
+    return _once(repeats, scenes[-1].repo, event, ledger, _ADVICE)
 
 
 def refusal_for(scenes: Sequence[Scene], event: Event, texts: dict[str, str], ledger: Ledger, deadline: float) -> str:
@@ -51,7 +51,7 @@ def refusal_for(scenes: Sequence[Scene], event: Event, texts: dict[str, str], le
             proposed = {path: text.encode("utf-8", "replace") for path, text in named.items() if path}
             places = {path: spans for path, text in proposed.items() if (spans := _changed(scene.repo, path, text))}
             repeats += _repeats(scene.repo, places, event, ledger, deadline, proposed)
-    return _once(repeats, ledger, _REFUSAL)
+    return _once(repeats, scenes[-1].repo, event, ledger, _REFUSAL)
 
 
 def _changed(repo: Repo, path: str, text: bytes) -> Sequence[Span]:
@@ -70,15 +70,17 @@ def _on_disk(repo: Repo, path: str) -> bytes | None:
         return None
 
 
-def _once(repeats: list[Repeat], ledger: Ledger, advice: str) -> str:
+def _once(repeats: list[Repeat], repo: Repo, event: Event, ledger: Ledger, advice: str) -> str:
     """Those beyond the first few are only counted, so that no edit is refused twice."""
     if not repeats:
         return ""
     from memhooks.guard.wording import warning
+    from memhooks.hook.tally import note_warnings
 
     with ledger:  # of hooks that run side by side, one warns
         repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))]
         ledger.settle([_key(repeat.id) for repeat in repeats])
+    note_warnings(repo, event, [repeat.id for repeat in repeats[:_MOST_WARNINGS]])
     more = [f"`memhooks check` lists {len(rest)} more."] if (rest := repeats[_MOST_WARNINGS:]) else []
     return "\n".join([*map(warning, repeats[:_MOST_WARNINGS]), *more, advice]) if repeats else ""
 
@@ -114,20 +116,24 @@ def _repeats(
     from memhooks.guard.hunks import hunks_between
     from memhooks.guard.rejections import rejected_again
     from memhooks.guard.repeats import Comparison
+    from memhooks.recall.mutes import Mutes
 
     def hunks_of(known: Dossier) -> list[Hunk]:
         text = proposed[known.path] if known.path in proposed else _on_disk(repo, known.path)
         return [] if text is None else hunks_between(known.text, text)
 
+    def is_due(id: str) -> bool:
+        return ledger.is_open(_key(id)) and not Mutes(repo).has(id)
+
     head = repo.head()
     if not head or any(os.path.exists(f"{repo.git_dir}/{name}") for name in _UNDER_WAY):
         return []
     comparison = Comparison(repo, head, hunks_of, deadline)
-    found = comparison.repeats(places, lambda id: ledger.is_open(_key(id)))
+    found = comparison.repeats(places, is_due)
     # What the conversation has committed itself, it may take back.
     found = [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
     rejected = {one.id: one for one in rejected_again(comparison, places, event.conversation, unasked=True)}
-    return [*(repeat for repeat in rejected.values() if ledger.is_open(_key(repeat.id))), *found]
+    return [*(repeat for repeat in rejected.values() if is_due(repeat.id)), *found]
 
 
 def _key(id: str) -> str:

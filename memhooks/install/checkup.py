@@ -15,10 +15,12 @@ from memhooks.install.documents.tree import DocumentError
 from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS, found_runtimes
 from memhooks.local.health import index_health
+from memhooks.recall.mutes import Mutes
 from memhooks.remote.inspection import check_backends
 from memhooks.routing.display import count
 from memhooks.routing.tree import hook_files
 from memhooks.routing.validation import check
+from memhooks.store import usage
 
 _THIN_HISTORY = 0.1  # the share of commits that say something, below which the user should expect little
 _MAX_HOOK_FILE_ERRORS = 10
@@ -45,6 +47,8 @@ def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> li
         *(_index(repo) if LOCAL in settings.backends and not lacking else ()),
         *(_meaning(repo, settings) if LOCAL in settings.backends and settings.values.get("embeddings") else ()),
         *_backends(repo, settings),
+        *_budget(repo, settings),
+        *(Check("mutes", "problem", fault, "until then, what it lists still comes") for fault in Mutes(repo).faults),
         *_last_hook(hooks),
     ]
 
@@ -170,6 +174,15 @@ def _backends(repo: Repo, settings: Settings) -> Iterator[Check]:
             yield Check(health.name, "note", health.detail, "check the bank's name, and `memhooks connect` again")
         else:
             yield Check(health.name, "ok", health.detail)
+
+
+def _budget(repo: Repo, settings: Settings) -> Iterator[Check]:
+    if spent := {entry.conversation for entry in usage.entries(repo) if entry.what == usage.RAN_OUT}:
+        message = f"{count(len(spent), 'conversation')} ran out of budget in the last {usage.DAYS} days"
+        fix = (
+            f"see `memhooks stats` for what to mute, or raise `conversation_tokens` from {settings.conversation_tokens}"
+        )
+        yield Check("budget", "note", message, fix)
 
 
 def _last_hook(hooks: list[dict[str, Any]]) -> Iterator[Check]:

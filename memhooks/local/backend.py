@@ -10,7 +10,7 @@ from memhooks_adapters.base import BackendError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
     from typing import TypeVar
 
     from memhooks.core.config import Settings
@@ -37,9 +37,14 @@ class LocalBackend:
         self._is_open = False
         self._meaning: Meaning | None = None
 
-    def offer(self, request: Request, is_excluded: Callable[[Memory], bool]) -> tuple[list[Candidate], str]:
-        """The candidates, and what could not be consulted yet. Those that will be excluded take nobody's place."""
-        candidates = self._healing(lambda: self._with_reasons(self._offers(request, is_excluded)))
+    def offer(
+        self, request: Request, is_excluded: Callable[[Memory], bool], only: Sequence[str] = ()
+    ) -> tuple[list[Candidate], str]:
+        """The candidates, and what could not be consulted yet. Those that will be excluded take nobody's place.
+
+        `only` names the sources to ask, if not all.
+        """
+        candidates = self._healing(lambda: self._with_reasons(self._offers(request, is_excluded, only)))
         return candidates, next((source.delay for source in reversed(self._sources.all) if source.delay), "")
 
     def get(self, id: str, request: Request) -> Memory | None:
@@ -65,19 +70,19 @@ class LocalBackend:
             self._meaning.close()
         self._meaning = None
 
-    def _offers(self, request: Request, is_excluded: Callable[[Memory], bool]) -> list[Candidate]:
+    def _offers(self, request: Request, is_excluded: Callable[[Memory], bool], only: Sequence[str]) -> list[Candidate]:
         if name := _SOURCE_OF.get(request.kind):
             return [
                 found for source in self._sources.each([self._sources.by_name[name]]) for found in source.offer(request)
             ]
-        sources = self._sources.each()
+        sources = self._sources.each([self._sources.by_name[name] for name in only] or self._sources.all)
         if request.kind == "search" and not request.query:
             dated = [pair for source in sources for pair in source.between(request)]
             return [Candidate(memory) for _, memory in sorted(dated, key=lambda pair: -pair[0])]
         enough = request.limit * _SURPLUS.get(request.kind, 1)
         candidates = [found for source in sources for found in _first(source.offer(request), enough, is_excluded)]
         candidates.sort(key=lambda candidate: -(candidate.memory.score or 0))
-        if request.kind in ("page", "recent") or not self._settings.values.get("embeddings"):
+        if only or request.kind in ("page", "recent") or not self._settings.values.get("embeddings"):
             return candidates
         from memhooks.local.embeddings.search import Meaning
 

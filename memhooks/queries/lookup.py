@@ -13,10 +13,12 @@ from memhooks.core.words import unique
 from memhooks.local.database import ALL
 from memhooks.queries.packs import Pack, pack_of
 from memhooks.recall.ask import ask, failures
+from memhooks.recall.mutes import Mutes
 from memhooks.recall.scene import Scene
 from memhooks.recall.select import select
 from memhooks.remote.fanout import Read
 from memhooks.routing.exclude import Excludes
+from memhooks.store import usage
 from memhooks_adapters.base import Memory, Request
 
 MAX_LIMIT = 1000
@@ -62,14 +64,14 @@ def timeline(scene: Scene, ref: str, count: int = 5) -> tuple[Memory, Pack]:
     """That memory, and it among up to `count` on each side from its own backend, oldest first."""
     if not 0 <= count <= MAX_LIMIT:
         raise UsageError(f"the count must be from 0 to {MAX_LIMIT}")
-    centre = _one(scene, ref)
+    centre = one(scene, ref)
     place = _place(scene).replace(limit=count)
     answers = look_into(scene.repo, scene.settings, place, around(centre.id), centre.backend)
     if not (near := [candidate for answer in answers for candidate in answer.candidates]):
         causes = failures(answers) or [f"{centre.backend} does not say what came before and after a memory"]
         return centre, Pack("partial", [centre], causes)
     excludes = Excludes(_exclude_of(scene))
-    shown = [one for one in near if one.memory.id == centre.id or not excludes.covers(one.memory)]
+    shown = [each for each in near if each.memory.id == centre.id or not excludes.covers(each.memory)]
     return centre, _found(scene, answers, shown, len(near) - len(shown))
 
 
@@ -78,9 +80,12 @@ def show(scene: Scene, refs: Sequence[str]) -> Pack:
     memories, warnings = [], []
     for ref in unique(refs):
         try:
-            memories.append(_one(scene, ref))
+            memories.append(one(scene, ref))
         except MemHooksError as error:
             warnings.append(str(error))
+    if usage.is_kept(scene.repo):
+        usage.note(scene.repo, [usage.entry_for(usage.OPENED, memory) for memory in memories])
+    memories = [*map(Mutes(scene.repo).marked, memories)]
     return Pack("failed" if not memories else "partial" if warnings else "ok", memories, warnings)
 
 
@@ -103,7 +108,7 @@ def around(id: str) -> Read:
     return lambda backend, request: [*backend.around(id, request)] if hasattr(backend, "around") else []
 
 
-def _one(scene: Scene, ref: str) -> Memory:
+def one(scene: Scene, ref: str) -> Memory:
     """`BACKEND:ID`, or a bare id, which the servers are asked for only if it is not a local one."""
     ref, backends = printable(ref).strip(), scene.settings.backends
     prefix, _, rest = ref.partition(":")
@@ -132,6 +137,7 @@ def _exclude_of(scene: Scene) -> list[str]:
 
 def _found(scene: Scene, answers: Sequence[Answer], shown: Sequence[Candidate], excluded: int) -> Pack:
     found = pack_of(scene, answers, shown)
+    found.memories = [*map(Mutes(scene.repo).marked, found.memories)]
     found.warnings += [f"{excluded} left out by `exclude`"] * bool(excluded)
     return found
 

@@ -24,6 +24,7 @@ from memhooks.guard.repeats import Comparison, Repeat
 from memhooks.local.commits.history import shallow_boundary
 from memhooks.local.commits.line_map import MAX_FILE_BYTES
 from memhooks.recall.ask import ask, failures, of_every_backend
+from memhooks.recall.mutes import Mutes
 from memhooks.recall.plan import plan
 from memhooks.recall.render import render
 from memhooks.recall.scene import Scene
@@ -88,7 +89,8 @@ def verdict_on(repo: Repo, change: Change, *, personal: bool = True) -> Verdict:
     if not (change.base and change.files):
         return result
     result.spans = {file.path: file.hunks[0].span() for file in reversed(change.files)}
-    result.repeats = _repeats(repo, change, result.unseen, personal)
+    mutes = Mutes(repo)
+    result.repeats = [one for one in _repeats(repo, change, result.unseen, personal) if not mutes.has(one.id)]
     told = {repeat.id for repeat in result.repeats}.union(change.own)
 
     def is_wanted(candidate: Candidate) -> bool:

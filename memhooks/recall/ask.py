@@ -8,6 +8,8 @@ from memhooks.core.config import LOCAL
 from memhooks.core.questions import Answer, Candidate
 from memhooks.core.words import unique
 from memhooks.local.backend import LocalBackend
+from memhooks.recall import reserve
+from memhooks.recall.mutes import Mutes
 from memhooks.routing.exclude import Excludes
 from memhooks_adapters.base import BackendError
 
@@ -33,20 +35,22 @@ def ask(
     """One answer for each (backend name, question), in order. `read` takes the place of a backend's search.
 
     A hook gives its `deadline`, on the monotonic clock, and takes what is ready. A command waits for the index.
+    What the user has muted is left out, except from a search.
     """
     local = LocalBackend(repo, settings, unasked=deadline is not None)
+    mutes = Mutes(repo)
     if deadline is None:
         deadline = time.monotonic() + settings.values.get("deadline", _SECONDS_FOR_A_COMMAND)
     # A generator: the servers are started first, and `local` answers while they work.
-    own = (_ask_local(local, question, deadline, read) for name, question in calls if name == LOCAL)
+    own = (_ask_local(local, question, deadline, read, mutes) for name, question in calls if name == LOCAL)
     try:
         if not (remote := [call for call in calls if call[0] != LOCAL]):
-            return [*own]
+            return [*mutes.left_of([*own])]
         from memhooks.remote.fanout import FanOut
 
         with FanOut(repo, settings, remote, deadline, read) as servers:
             ours, theirs = iter([*own]), iter(servers.answers())
-        return [next(ours if name == LOCAL else theirs) for name, _ in calls]
+        return [*mutes.left_of([next(ours if name == LOCAL else theirs) for name, _ in calls])]
     finally:
         local.close()
 
@@ -59,14 +63,19 @@ def failures(answers: Sequence[Answer]) -> list[str]:
     return unique(f"could not ask {answer.backend}: {answer.error}" for answer in answers if answer.error)
 
 
-def _ask_local(local: LocalBackend, question: Question, deadline: float, read: Read | None) -> Answer:
+def _ask_local(local: LocalBackend, question: Question, deadline: float, read: Read | None, mutes: Mutes) -> Answer:
     request = question.request.replace(timeout=deadline - time.monotonic())
     if request.unasked and request.timeout <= 0:
         return Answer(LOCAL, question, delay="time ran out")
     try:
         if read:
             return Answer(LOCAL, question, [*map(Candidate, read(local, request))])
-        candidates, delay = local.offer(request, Excludes(request.exclude).covers)
+        excludes, is_reserve = Excludes(request.exclude), isinstance(question, reserve.ReserveQuestion)
+        candidates, delay = local.offer(
+            request,
+            lambda memory: excludes.covers(memory) or mutes.covers(memory),
+            reserve.SOURCES if is_reserve else (),
+        )
     except BackendError as error:
         return Answer(LOCAL, question, error=str(error))
-    return Answer(LOCAL, question, candidates, delay=delay)
+    return Answer(LOCAL, question, reserve.in_order(candidates, question), delay=delay)

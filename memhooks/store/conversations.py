@@ -40,7 +40,8 @@ def forget(repo: Repo, conversation: Conversation) -> None:
                     write_atomic(os.path.join(marks, turns[0]), " ".join(turns).encode(), mode=0o600)
             os.unlink(path)
     indexer.purge(repo)
-    traces.purge(repo, (turn.text for one in deleted for turn in one.turns if turn.speaker != kept.AGENT))
+    said = (turn.text for one in deleted for turn in one.turns if turn.speaker != kept.AGENT)
+    traces.purge(repo, said, [head.id for head in family.values()])
 
 
 def _heads(repo: Repo) -> dict[str, Conversation]:

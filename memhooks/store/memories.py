@@ -80,7 +80,7 @@ def forget(repo: Repo, name: str) -> list[str]:
         raise MemHooksError(_why_not(repo, name))
     undo.drop(repo, memory.path)
     os.unlink(memory.path)
-    traces.purge(repo, [memory.record.text])
+    traces.purge(repo, [memory.record.text], [memory.id])
     lines = [f"Forgot {memory.id}: deleted {memory.source}."]
     if repo.git_dir and not memory.is_personal:
         lines.append("If it was committed, commit the deletion too. Git's history keeps its text.")

@@ -1,30 +1,34 @@
 """Wiping the copies that our disposable state holds of a text that the user has had forgotten."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from glob import escape, glob
 from typing import Any
 
 from memhooks.core import fastjson, state
+from memhooks.core.config import LOCAL
 from memhooks.core.files import remove, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
 from memhooks.core.words import words
 from memhooks.local import database
 from memhooks.local.embeddings import store as vectors
-from memhooks.store import catalog
+from memhooks.recall import mutes
+from memhooks.store import catalog, usage
 
 _WAIT_SECONDS = 30
 _PHRASE_WORDS = 3
 
 
-def purge(repo: Repo, texts: Iterable[str]) -> None:
-    """Call it once the files that held the `texts` are gone.
+def purge(repo: Repo, texts: Iterable[str], ids: Collection[str] = ()) -> None:
+    """Call it once the files that held the `texts` are gone. `ids` are those of the memories or conversations.
 
     What was injected is cut and quoted past recognising, so all of it goes. A kept prompt goes if it repeats a text.
     """
     repeats = _repeats_one_of(texts)
+    usage.drop(repo, lambda id: mutes.is_part_of(id, ids))
+    mutes.drop(repo, lambda mute: mute["backend"] == LOCAL and mutes.is_part_of(mute["id"], ids))
     for log in _files(repo.state(), "hooks.log*"):
         _blank_log(log)
     for ledger in _files(repo.state("ledgers"), "*"):

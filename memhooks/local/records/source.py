@@ -162,7 +162,8 @@ def _matching(records: Records, words: WordIndex, query: Query, request: Request
     identifiers = prompts.identifiers(request.query)
     scores = {}
     by_words = best(masses, database.ALL if request.kind == "search" or request.exclude else _CONSIDERED)
-    for record, (importance, length) in records.weights([*by_words, *ties]).items():
+    weights = records.weights([*by_words, *ties])
+    for record, (importance, length) in weights.items():
         mass = masses[record] = discounted(masses.get(record, 0), length)
         worth = ties[record][0] if record in ties else _HAS_WORDS
         share = query.coverage(mass, 0.3) * 0.85 + query.coverage(in_title.get(record, 0), 0) * 0.15
@@ -177,6 +178,7 @@ def _matching(records: Records, words: WordIndex, query: Query, request: Request
             is_named = record in tagged or record in named or not identifiers.isdisjoint(query.terms_in(words, record))
             evidence = {
                 "placed": record in ties,
+                "critical": weights[record][0] == 1,
                 "backed": is_named or titled >= mass / 2,
                 "outdated": bool(memory.status),
             }
