@@ -122,7 +122,7 @@ def test_a_200_call_conversation_stays_under_its_cap(project):
     reads = [agent.read(f"{number}.py") for number in range(100)]
     edits = [agent.edit(f"{number}.py", 1, 1, [b"b\n"]) for number in range(100)]
     assert max(map(len, reads + edits)) <= 600 * 4
-    assert 11_000 * 4 < len("".join(reads + edits).encode()) <= 12_000 * 4
+    assert 9_000 * 4 < len("".join(reads + edits).encode()) <= 9_700 * 4  # the rest is the reserve
     assert any(edits)
 
 

@@ -53,8 +53,8 @@ def test_an_index_that_is_not_ready_is_logged_as_the_reason(project):
     write_config("[defaults]\nenabled = true\ndeadline = 30\n")
     project.commit("Start")
     add_commits(project, 200)
-    assert Agent(project.root).prompt(PROMPT) == ""
-    assert "silent (the local index is still being built)" in project.run("doctor", status=None).stdout
+    assert "still being indexed" in Agent(project.root).prompt(PROMPT)
+    assert "(the local index is still being built)" in project.run("doctor", status=None).stdout
 
 
 def test_a_hook_that_meets_its_deadline_logs_that(project, tmp_path):
