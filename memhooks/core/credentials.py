@@ -59,16 +59,22 @@ _IN_CONTEXT = {
     "redis-cli ": r"""redis-cli (?:[^\n]{0,200}? )??-a ["']?(?![$<{\[])([^\s"'`]{3,200})""",
 }
 
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "auth", "credential")
+_NAME_HINTS = ("pass", "pwd", "_pw", "-pw", "secret", "token", "key", "auth", "credential")
 # The rest of a name, what ties it to a value in any common language, and the value.
 _ASSIGNMENT = r"""(?x)[\w-]{3,40}+
-    (?P<tie> (?:\\*["'`])?\]? (?:(?::\ ?|\ )&?(?i:str|string|SecretStr|bytes)\b)?
+    (?P<tie> :?(?:\*\*|__)(?:(?<=:..)|:) | [*`]{0,2}\ {1,40}\|(?=\ [^\s|]{1,200}\ +\|)
+      | (?:\\*["'`])?\]? (?:(?::\ ?|\ )&?(?i:str|string|SecretStr|bytes)\b)?
         [ \t]{0,20} (?::=|=>|\?=|=(?!=)|:(?!:))
       | ["']\s{1,20}value= | \\*["'],(?:\ ?["']value["']:)?(?=\ ?\\*["']) | \n\ {1,20}value: | >(?=\w|[^<\n]{1,500}</)
       | \((?=["']) | \ is:?(?=\ ) | (?=\ ) ) [ \t]{0,20}
-    (?: [bru]?(?P<quote>\\*["'`]) (?P<quoted>[^\n]{1,2000}?) (?P=quote) | (?:\\*["'])?(?P<bare>[^\s"'`<\\]{2,2000}) )"""
+    (?: [bru]?(?P<quote>(?P<triple>"{3}|'{3})|\\*["'`]) (?(triple)\s{0,40}+) (?P<quoted>[^\n]{1,2000}?)
+        (?(triple)\s{0,40}+) (?P=quote)
+      | (?:\\*["'])?(?P<bare>[^\s"'`<\\]{2,100}) )"""
+# A bare value is judged by its start, since a long one can hold many names, each with a value that runs to its end.
+_REST_OF_VALUE = r"""[^\s"'`<\\]{0,2000}"""
+_AFTER_VALUE = r"[;&,]\w[\w ]{0,100}=.*|(?<![.,;:)}\]])[.,;:)}\]]+$"
 _PASSWORD_NAME = (
-    r"(?:passw(?:or)?d|passphrase|passcode|(?<![a-z])pass|[_-]pwd|pwd(?==)|(?:db|require|store|key)pass)\d?=?$"
+    r"(?:passw(?:or)?d|passphrase|passcode|(?<![a-z])pass|[_-]pwd?|pwd(?==)|(?:db|require|store|key)pass)\d?=?$"
 )
 _KEY_NAME = (
     r"(?:secret|token|credentials?|(?:api|access|secret|private|account|auth|app|client|master|license|signing"
@@ -89,6 +95,7 @@ _CODE = (
 _WORDS = r"(?!(?:\D*+\d++){2})[&*_-]*(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z]))\d{0,3}+[ _./:-]{0,2})++$"
 _AFTER_A_FLAG = "option options flag flags argument switch parameter is was and or to for in on with when as the now"
 _NAME_CHARACTERS = _KEY_CHARACTERS.decode().rstrip("+/.")
+_NAME_AND_TIE = 60  # a name this near the end of one secret may have its value after it
 _HINTS = [*_IN_CONTEXT, *_NAME_HINTS]
 _compiled: dict[str, Pattern[str]] = {}
 
@@ -101,10 +108,10 @@ def credential_spans(text: str) -> list[Span]:
     for hint in _HINTS:
         if hint in lowered:
             for start in _places(lowered, hint):
+                if found and found[-1][0] <= start < found[-1][1] - _NAME_AND_TIE * (hint not in _IN_CONTEXT):
+                    continue
                 if hint not in _IN_CONTEXT:
                     found += _value_named_at(text, start)
-                elif found and found[-1][0] <= start < found[-1][1]:
-                    continue
                 elif match := _pattern(_IN_CONTEXT[hint]).match(text, start):
                     found.append(match.span(match.lastindex or 0))
     return merged(found) if found else []
@@ -165,9 +172,11 @@ def _value_named_at(text: str, hint: int) -> list[Span]:
     if not match["quote"]:
         if not tie and not name.startswith("--") and len(value) < 16:  # two words of a sentence
             return []
-        value = _pattern(r"[;&,]\w[\w ]*=.*|[.,;:)}\]]+$").sub("", value)
+        value = _pattern(_AFTER_VALUE).sub("", value)
     if not _is_secret(name, tie, value, is_quoted=bool(match["quote"]) or text.startswith("</", match.end())):
         return []
+    if not match["quote"] and (whole := _pattern(_REST_OF_VALUE).match(text, match.start(part))):
+        value = _pattern(_AFTER_VALUE).sub("", whole[0])
     return [(match.start(part), match.start(part) + len(value))]
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 # Raised when `redact.scrub` learns to remove more, so that every cache and index of scrubbed text is made anew.
-SCRUB_RULES = 1
+SCRUB_RULES = 2
 _WRITER = f"{__version__}/{marshal.version}".encode()
 # File times tick coarsely: a file this fresh could change again without its stamp changing.
 _SETTLED_NS = 10_000_000

@@ -49,6 +49,12 @@ def test_a_hook_removes_each_common_shape_and_all_that_the_scanner_would(shape):
         "postgres://app:${DB_PASSWORD}@db/shop",
         "PWD=/home/app/shop2",
         "--- PASS: TestLogin (0.01s)",
+        "**Password:** required, and checked on each login",
+        "| password | the user's own, at least 12 letters |",
+        "| token | string |",
+        'def check_password():\n    """Compare2 hashes."""',
+        "entry = get_pw(uid)",
+        "max_pw = 128",
     ],
 )
 def test_hashes_ids_and_code_stay(text):
@@ -59,6 +65,14 @@ def test_hashes_ids_and_code_stay(text):
     ("text", "expected"),
     [
         ("curl -u admin:pw", "curl -u admin:[redacted]"),
+        ("**Password:** " + "hunter22 for now", "**Password:** [redacted] for now"),
+        ("- **Token**: `" + "a1b2c3d4e5`", "- **Token**: `[redacted]`"),
+        ("| password | " + "hunter22 |", "| password | [redacted] |"),
+        ("DB_PW=" + "swordfish", "DB_PW=[redacted]"),
+        ("db_pw: " + "hunter22", "db_pw: [redacted]"),
+        ('password = """' + 'hunter22"""', 'password = """[redacted]"""'),
+        ("secret = '''\n  " + "a1b2c3d4e5\n'''", "secret = '''\n  [redacted]\n'''"),
+        ("DB_PASS=" + "a1" * 400 + "&user=app", "DB_PASS=[redacted]&user=app"),
         ("--password pw", "--password [redacted]"),
         ("postgres://app:pw/1@db/x", "postgres://app:[redacted]@db/x"),
         ("<password>" + "hunter22", "<password>[redacted]"),
