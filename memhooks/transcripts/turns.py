@@ -17,9 +17,19 @@ _LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LINE = 32_000, 500, 300
 _MOST_LINES, _FAILURE_LINES = 3000, 6
 _FATES = {"done": APPLIED, "unknown": APPLIED, "refused": REFUSED, "interrupted": INTERRUPTED}
 _PACK = re.compile(rf"(?s){re.escape(HEADER)}(?:.*\n>[^\n]*|.*)")  # to the last line that it quotes
+# What we print of a conversation or a personal memory would outlive `forget` as part of another conversation.
+_PERSONAL_QUOTE = re.compile(
+    r"(?m)^[ \t]*(?:Warning: \S+ has what the user rejected|\d+\. (?:\S+ \S+, )?personal/).*(?:\n[ \t]*>.*)+"
+)
+_OUR_LISTING = re.compile(
+    r"\bmemhooks +(?:(?:doctor|pack|recall|search|share|show|suggest|timeline|why)\b|check .*json)"
+)
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _TELLING = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|denied|not found|no such|undefined|:\d+:")
-_SECRET_FILE = re.compile(r"(?:^|/)(?:\.env(?:\.[^/]*)?|\.netrc|[^/]*\.(?:pem|key))$")
+_SECRET_FILE = re.compile(
+    r"(?i)(?:^|/)(?:\.env(?:rc|[._-][^/]*)?|\.dev\.vars|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd)|id_(?:rsa|ecdsa|ed25519)"
+    r"|\.?(?:secrets?|credentials)(?:\.(?:json|ya?ml|toml|ini))?|[^/]*\.(?:env|pem|key|tfvars))$"
+)
 
 
 def turns_of(transcript: Transcript, steps: Iterable[Step], checkouts: Checkouts) -> list[Turn]:
@@ -36,7 +46,7 @@ def turns_of(transcript: Transcript, steps: Iterable[Step], checkouts: Checkouts
 
 def storable(text: str, longest: int = _LONGEST_TEXT) -> str:
     """It is cut last, since half a key would not be known for one."""
-    text = scrub_for_storage(_PACK.sub("", text)).strip()
+    text = scrub_for_storage(_PERSONAL_QUOTE.sub(CUT, _PACK.sub("", text))).strip()
     return text if len(text) <= longest else text[:longest] + CUT
 
 
@@ -79,7 +89,9 @@ class _Draft:
                     self._acting(call, is_edit=True).edits.append(edit)
                     self._unsettled += [edit] * (call.outcome == "unknown")
         command = tools.command_of(call)
-        if command and call.outcome == "failed" and (failure := _failure(call.output)):
+        if not command or _OUR_LISTING.search(command):
+            return
+        if call.outcome == "failed" and (failure := _failure(call.output)):
             self._failing.add(command)
             self._acting(call).runs.append(Run(storable(command, _LONGEST_COMMAND), failure))
         elif call.outcome == "done" and command in self._failing:

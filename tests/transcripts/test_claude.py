@@ -160,3 +160,9 @@ def test_a_field_of_the_wrong_kind_stops_no_import(project, data):
     talk.save()
     Claude(project.root, "sound", start=99).user("Another task").save()
     assert "sound" in imported(project)[0]
+
+
+@pytest.mark.parametrize("name", ["prod.env", ".envrc", "a/.npmrc", "secrets.yml", "prod.tfvars", "id_rsa"])
+def test_no_line_of_a_file_for_secrets_is_kept(project, talk, name):
+    talk.call("Write", file_path=name, content="a = quokka").call("Write", file_path="secrets.py", content="b").save()
+    assert edits(only(project)) == [Edit(name), Edit("secrets.py", ["b"])]
