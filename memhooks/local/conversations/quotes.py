@@ -14,6 +14,7 @@ _SPEAKERS = {kept.USER: "User", kept.AGENT: "Agent", kept.PARENT: "Parent agent"
 _TELLING = re.compile(
     r"\b(?:never|always|must|only|because|since|otherwise|instead|rather|would|could|option|recommend|propos|suggest|not?\b)"
 )
+_IN_ANOTHERS_NAME = re.compile(rf"(?i)\n(?=\W{{0,8}}(?:{'|'.join(_SPEAKERS.values())})\W{{0,3}}:)")
 _MOST_READ = 4000
 _EDIT_BYTES = 160
 _FILES_NAMED = 4
@@ -62,6 +63,8 @@ def dialogue(conversation: Conversation, texts: Mapping[int, str], notes: Mappin
         if notes.get(number):
             lines.append(notes[number])
         last = number
+    # A reply, a paste or a command's output may have a line that starts like a turn, and must not pass for one.
+    lines = [_IN_ANOTHERS_NAME.sub(" ⏎ ", line) for line in lines]
     return "\n".join(line for line in "\n".join(lines).split("\n") if line.strip())
 
 
