@@ -1,13 +1,18 @@
 """How the local index is doing, for `doctor` and `status`. It only reads."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
+from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
 from memhooks.local import database
 from memhooks.local.commits import history
 from memhooks.local.commits.history import TELLING
+from memhooks.local.conversations import kept as conversations
 from memhooks.local.records import index
+from memhooks.local.reviews import kept as pull_requests
+from memhooks.local.reviews.index import kept_folders
 
 _WAIT_SECONDS = 10
 
@@ -33,3 +38,19 @@ def index_health(repo: Repo) -> IndexHealth:
     except database.Error:
         return IndexHealth("damaged", records=count)
     return IndexHealth("fresh" if indexed.is_current else "behind", indexed.size, telling, count)
+
+
+def unreadable_files(repo: Repo) -> Iterator[str]:
+    """What is wrong with each kept conversation and pull request that the indexes pass over."""
+    kinds = (
+        (conversations.load, conversations.stamps(repo)),
+        (pull_requests.load, pull_requests.files_in(kept_folders(repo)).values()),
+    )
+    for load, paths in kinds:
+        for path in paths:
+            try:
+                load(path)
+            except MemHooksError as error:
+                yield str(error)
+            except OSError as error:
+                yield f"{path}: {error.strerror}"
