@@ -64,7 +64,7 @@ _HOOK_COMMITS = 2
 _BEARING = 0.2
 _FEW_LINES = 0.9
 _FOCUSED, _LATE_IN_FILE, _HALF_A_YEAR = 1.7, 0.75, 2.0  # in the units of `breadth`, `latest in file` and `age`
-# In a young history, a hook leaves out a commit that is this much less likely than the best, in log-odds.
+# In a tiny history, a hook leaves out a commit that is this much less likely than the best, in log-odds.
 _HOOK_MARGIN = 2.6
 # A cue's further commits must match about as well as its first.
 _SHARE_OF_BEST_FIT = 0.7
@@ -125,15 +125,18 @@ def _worthy_commits(commits: Sequence[Candidate], request: Request) -> list[Cand
     commits = [one for one in commits if not one.evidence["says nothing"] and _is_tied(one.evidence, request)]
     for one in commits:
         one.evidence["worth"] = worth.chance(one.evidence)
-    if commits and commits[0].evidence["young history"]:
+    if commits and commits[0].evidence["tiny history"]:
         trailing = [one for one in commits[1:] if _trails(one.evidence, commits[0].evidence, request)]
         return [one for one in commits if one not in trailing or _is_a_lesson(one.evidence)]
-    commits.sort(key=lambda one: -one.evidence["worth"])
+    # The weights undersell a young history, so its best-ranked commit comes whatever they say.
+    sure = [one for one in commits[:1] if one.evidence["young history"]]
+    commits.sort(key=lambda one: (one not in sure, -one.evidence["worth"]))
     placed = [one for one in commits if one.evidence["placed"]]
     best = {*commits[:_HOOK_COMMITS], *placed[:_HOOK_COMMITS]}
-    worthy = [one for one in commits if _is_a_lesson(one.evidence) or (one in best and _is_worthy(one.evidence))]
+    sure += [one for one in commits if _is_a_lesson(one.evidence)]
+    worthy = [one for one in commits if one in sure or (one in best and _is_worthy(one.evidence))]
     for one in worthy[1:]:
-        one.is_brief = one.evidence["worth"] < _WORTH_AN_EXCERPT and not _is_a_lesson(one.evidence)
+        one.is_brief = one.evidence["worth"] < _WORTH_AN_EXCERPT and one not in sure
     return worthy
 
 

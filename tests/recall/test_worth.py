@@ -1,4 +1,4 @@
-"""The gate through the real hook, in a young history and in a long one."""
+"""The gate through the real hook, in a tiny history and in a long one."""
 
 import shutil
 import subprocess
@@ -38,7 +38,7 @@ def build(root, earlier_commits):
     project.run("recall", "charge.py", "label.py", "pdf.py", "calendar.py")  # waits for blame, which a hook would race
 
 
-@pytest.fixture(scope="module", params=[10, 600], ids=["young", "long"])
+@pytest.fixture(scope="module", params=[10, 600], ids=["tiny", "long"])
 def original(request, build_once):
     return build_once(lambda root: build(root, request.param))
 

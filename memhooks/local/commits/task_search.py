@@ -39,6 +39,7 @@ _FEW_COMMITS = 20
 _AHEAD_OF_BUMPS = 3
 _YOUNG_HISTORY = 1000
 _FITTED_FROM = 500  # a shorter history is unlike those that the gate was fitted on
+_TINY_HISTORY = 100
 _RENAMES_SECONDS = 0.5
 _USUAL_RARITY = 0.5
 _INCIDENTS = ("incident ", "incident.", "incident:", "outage", "postmortem", "post-mortem")
@@ -69,6 +70,7 @@ class TaskSearch:
         best_odds = max(odds.values(), default=0)
         of_task = {
             "young history": self._history.size < _FITTED_FROM,
+            "tiny history": self._history.size < _TINY_HISTORY,
             "prompt mass": self._query.mass + len(self._query.unknown),
             "narrowness": narrowness,
             "has targets": bool(self._paths),
