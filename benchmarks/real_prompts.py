@@ -78,7 +78,7 @@ def main() -> None:
     first_commit = min(map(int, replay.run(args.clone, "git", "log", "--first-parent", "--format=%ct").split()))
     tasks = sorted((task for task in tasks_in(args.kept) if task.time > first_commit), key=lambda task: task.time)
     tasks = sorted(random.Random(0).sample(tasks, min(args.tasks, len(tasks))), key=lambda task: task.time)
-    labels = worth.read_labels(worth.LABELS.glob("*.tsv"))
+    labels = worth.read_labels(worth.LABELS.rglob("*.tsv"))
     with past_of(args.clone) as past:
         worth.be_patient(past)
         rows = [worth.row_of(task.name, play(past, task)) for task in tasks]

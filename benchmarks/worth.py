@@ -158,7 +158,7 @@ def main() -> None:
     parser.add_argument("clones", nargs="*", type=Path, metavar="CLONE")
     parser.add_argument("--tasks", type=int, default=REPORTED_TASKS)
     parser.add_argument("--skip", type=int, default=0, help="pass over this many tasks, to get fresh ones")
-    parser.add_argument("--labels", type=Path, nargs="+", default=[*LABELS.glob("*.tsv")])
+    parser.add_argument("--labels", type=Path, nargs="+", default=[*LABELS.rglob("*.tsv")])
     parser.add_argument("--sheet", type=Path)
     parser.add_argument("--rows", type=Path)
     args = parser.parse_args()
