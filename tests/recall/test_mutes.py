@@ -1,13 +1,17 @@
 """`mute` and `unmute`, as a user types them."""
 
 import json
+import socket
 
 import pytest
 
 from examples.agent import Agent
 from examples.talk import conversation_of
+from memhooks.core.questions import Answer, Candidate, Question
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
+from memhooks.recall.mutes import Mutes
+from memhooks_adapters.base import Memory, Request
 from tests import guard
 from tests.support import Project, write_config
 
@@ -76,3 +80,15 @@ def test_a_file_that_cannot_be_read_is_named_and_left_alone(billing, home, text)
     file.write_text(text)
     assert str(file) in billing.run("mute", billing.git("rev-parse", "revert"), status=1).stderr
     assert file.read_text() == text and recalled(billing)
+
+
+def test_a_servers_memory_is_muted_as_it_is_cited_even_while_the_server_is_down(billing):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        write_config(f'[defaults]\nbackends = ["local", "mem0"]\n[backends.mem0]\ntype = "mem0"\nurl = "{url}"\n')
+        assert "did not confirm" in billing.run("mute", "mem0", "note%207").stdout
+    offered = [Candidate(Memory(id, "Refunds wait.", backend="mem0")) for id in ("note 7", "note 8")]
+    answer = Answer("mem0", Question(Request(kind="task"), "", "", 3), offered)
+    (left,) = Mutes(find_repo(str(billing.root))).left_of([answer])
+    assert [memory.id for memory in left.memories] == ["note 8"]
