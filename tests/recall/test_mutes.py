@@ -18,7 +18,7 @@ from tests.support import Project, write_config
 
 @pytest.fixture
 def billing(tmp_path):
-    write_config(guard.CONFIG)
+    write_config("[defaults]\ndeadline = 30\n")
     guard.build(tmp_path / "billing")
     return Project(tmp_path / "billing", init=False)
 
