@@ -8,7 +8,7 @@ from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.hook.due import Due
 from memhooks.hook.ledger import Ledger
-from memhooks.hook.warning import prepare_for_edits, refusal_for, warning_for
+from memhooks.hook.warning import prepare_for_edits, refusal_for, unquoted, warning_for, with_pack
 from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
@@ -50,7 +50,7 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         warning = _warning(scenes, event, ledger, deadline)
 
         def say(pack: str) -> None:
-            deliver(f"{warning}\n\n{pack}" if warning else pack)
+            deliver(with_pack(warning, pack))
 
         text, memories, delay = "", 0, ""
         for scene in scenes:
@@ -62,7 +62,7 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
         deadline.last_act = None
         if warning and not text:
             deliver(warning)
-        text = "\n".join(filter(None, [warning.partition("\n")[0], text]))  # the log keeps no user's words
+        text = "\n".join(filter(None, [unquoted(warning), text]))
         if text or delay or event.moment != "tool":
             _log(home, event, deadline, text, memories, delay=delay)
         if event.moment == "start" and scenes[-1].settings.servers:
@@ -94,7 +94,7 @@ def objection_to(event: Event, texts: dict[str, str], deadline: Deadline) -> str
     home = scenes[-1].repo
     reason = refusal_for(scenes, event, texts, ledger if home is here else Ledger(home, event), deadline.for_recall())
     if reason:
-        _log(home, event, deadline, reason.partition("\n")[0])
+        _log(home, event, deadline, unquoted(reason))
     return reason
 
 

@@ -76,13 +76,24 @@ def _once(repeats: list[Repeat], repo: Repo, event: Event, ledger: Ledger, advic
         return ""
     from memhooks.guard.wording import warning
     from memhooks.hook.tally import note_warnings
+    from memhooks.recall.render import HEADER
 
     with ledger:  # of hooks that run side by side, one warns
         repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))]
         ledger.settle([_key(repeat.id) for repeat in repeats])
     note_warnings(repo, event, [repeat.id for repeat in repeats[:_MOST_WARNINGS]])
     more = [f"`memhooks check` lists {len(rest)} more."] if (rest := repeats[_MOST_WARNINGS:]) else []
-    return "\n".join([*map(warning, repeats[:_MOST_WARNINGS]), *more, advice]) if repeats else ""
+    return "\n".join([HEADER, *map(warning, repeats[:_MOST_WARNINGS]), *more, advice]) if repeats else ""
+
+
+def with_pack(warning: str, pack: str) -> str:
+    """Both under one header."""
+    return warning + "\n" + pack.removeprefix(warning.partition("\n")[0]) if warning else pack
+
+
+def unquoted(warning: str) -> str:
+    """What the log keeps of it, which is none of the user's words."""
+    return "\n".join(line for line in warning.split("\n") if line.startswith("Warning"))
 
 
 def prepare_for_edits(scenes: Sequence[Scene], event: Event) -> None:

@@ -8,7 +8,7 @@ from tests.guard import CHECK, FIXED, POST, REASON, RETRY, REWORDED, configure, 
 
 def test_a_reverted_change_is_warned_of_once_with_its_reason(billing, agent):
     reply = agent.edit("pay.py", 8, 1, RETRY.encode().splitlines(keepends=True))
-    assert reply.startswith(
+    assert reply.partition("\n")[2].startswith(
         f"Warning: pay.py:8-13 repeats a change that was reverted on 2024-03-03, "
         f"in commit {short(billing, 'revert')}:\n"
         f'> Revert "Retry busy gateways"\n> {REASON}\n'
