@@ -162,3 +162,12 @@ def test_conversations_and_reviews_of_these_lines_take_their_places(project):
         "said about backoff_for",
         "renamed the file from old.py",
     ]
+
+
+@pytest.mark.parametrize("lines", ["3", "1-5"])
+def test_a_line_inside_a_private_span_is_shown_neither_as_it_is_nor_as_it_was(project, lines):
+    for word in ("quokka", "wombat"):
+        project.commit("Note the contact", {"notes.md": f"Vendor\n<private>\nAsk {word}\n</private>\nThe end\n"})
+    told = project.run("why", f"notes.md:{lines}").stdout
+    assert "Note the contact" in told and "quokka" not in told and "wombat" not in told
+    assert "The end" in project.run("why", "notes.md:5").stdout

@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from memhooks.core.config import load_settings
 from memhooks.core.redact import printable
+from memhooks.core.repo import Repo
 from memhooks.queries.packs import Pack
 
 
@@ -24,3 +26,9 @@ def report(args: argparse.Namespace, found: Pack, lines: Iterable[str], as_json:
         for line in found.warnings + ["nothing found"] * (found.status == "empty"):
             print(f"memhooks: {printable(line)}", file=sys.stderr)
     return int(found.status == "failed")
+
+
+def warn_of_config(repo: Repo) -> None:
+    """For a command whose answer has no warnings of its own, and would pass for one under the user's settings."""
+    for line in load_settings(repo).warnings:
+        print(f"memhooks: {printable(line)}", file=sys.stderr)

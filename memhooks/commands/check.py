@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Iterator
 
+from memhooks.commands import _found
 from memhooks.core.files import decode, read_bytes
 from memhooks.core.quoting import cut, without_sign_offs
 from memhooks.core.redact import printable
@@ -37,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repo = in_git(find_repo(os.getcwd()))
+    _found.warn_of_config(repo)
     if args.change == "-":
         change = changes.of_diff(repo, sys.stdin.buffer.read(diffs.MAX_BYTES + 1))
     elif args.change:

@@ -8,6 +8,7 @@ import json
 import os
 
 from memhooks.commands import _found
+from memhooks.core.repo import find_repo
 from memhooks.queries.why import story_of
 
 EXAMPLES = """\
@@ -21,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    _found.warn_of_config(find_repo(os.getcwd()))
     story = story_of(args.place, os.getcwd())
     print(json.dumps(story.as_json(), indent=2, ensure_ascii=False) if args.format == "json" else story.text())
     return 0

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memhooks.core import git, words
+from memhooks.core.credentials import credential_spans
 from memhooks.core.errors import UsageError
 from memhooks.core.files import read_bytes
 from memhooks.core.questions import is_commit
 from memhooks.core.quoting import CUT, cut, inline, quote, share_out, size, token, without_sign_offs
-from memhooks.core.redact import printable, scrub
+from memhooks.core.redact import printable, private_spans, scrub
 from memhooks.core.repo import Repo
 from memhooks.local import database
 from memhooks.local.backend import LocalBackend
@@ -112,7 +113,19 @@ def story_of(argument: str, cwd: str) -> Story:
     excludes = Excludes([item.text for route in scene.routes.values() for item in route.exclude])
     story.entries = [one for one in entries if not excludes.covers(one.memory)]
     story.notes += notes + [f"{len(entries) - len(story.entries)} left out by `exclude`."] * (entries != story.entries)
+    if _meets_a_secret(text, *story.span):
+        story.code = [CUT.strip()]
+        for entry in story.entries:
+            entry.change = []
+        story.notes.append("the lines are not shown, since some are in a <private> span or a key.")
     return story
+
+
+def _meets_a_secret(lines: list[bytes], start: int, end: int) -> bool:
+    """One of several lines: a part of it, here or in a commit, could not be known for what it is."""
+    text = "\n".join(_decoded(lines))
+    spans = [span for span in (*private_spans(text), *credential_spans(text)) if "\n" in text[slice(*span)]]
+    return any(text.count("\n", 0, first) < end and text.count("\n", 0, last) + 1 >= start for first, last in spans)
 
 
 def _lines_of(repo: Repo, path: str) -> list[bytes]:

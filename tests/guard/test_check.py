@@ -8,7 +8,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.guard import diffs
 from tests.guard import CHECK, FIXED, POST, REASON, RETRY, REWORDED, short, warnings
 from tests.serve import with_client
-from tests.support import Project
+from tests.support import Project, write_config
 
 AGAIN = {"pay.py": FIXED.replace(POST, REWORDED)}
 
@@ -116,3 +116,9 @@ def test_the_mcp_tool_gives_the_same_warning(billing):
     billing.write("pay.py", AGAIN["pay.py"])
     result = with_client(billing.root, lambda client: client.call_tool("check", {}))
     assert short(billing, "revert") in warnings(result.content[0].text)[0]
+
+
+@pytest.mark.parametrize("command", [["check"], ["why", "pay.py:1"]])
+def test_a_config_that_does_not_apply_is_named(billing, command):
+    write_config("[defaults]\ndeadline = 4s\n")
+    assert "none of its settings apply" in billing.run(*command).stderr
