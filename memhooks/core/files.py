@@ -96,8 +96,9 @@ def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o
 def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int) -> None:
     draft = os.path.join(folder, f"{_DRAFT}{os.urandom(4).hex()}.tmp")
     try:
-        if durable:
-            _sweep(folder)
+        if durable and folder not in _swept:
+            _swept.add(folder)
+            remove_drafts(folder, _ABANDONED_SECONDS)
         with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as file:
             match_access(file.fileno(), path)
             file.write(data)
@@ -112,15 +113,13 @@ def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int
         raise
 
 
-def _sweep(folder: str) -> None:
-    """Delete the drafts of writers that were killed."""
-    if folder in _swept:
-        return
-    _swept.add(folder)
+def remove_drafts(folder: str, age: float = 0) -> None:
+    """Delete the drafts of writers that were killed: those `age` seconds old, or all where a lock keeps writers out."""
     for name in os.listdir(folder):
         if name.startswith(_DRAFT) and name.endswith(".tmp"):
             try:
-                if time.time() - os.lstat(draft := os.path.join(folder, name)).st_mtime > _ABANDONED_SECONDS:
+                draft = os.path.join(folder, name)
+                if not age or time.time() - os.lstat(draft).st_mtime > age:
                     os.unlink(draft)
             except OSError:
                 pass

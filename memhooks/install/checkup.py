@@ -14,7 +14,7 @@ from memhooks.install.changes import settings_text, shown
 from memhooks.install.documents.tree import DocumentError
 from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS, found_runtimes
-from memhooks.local.health import index_health
+from memhooks.local.health import index_health, unreadable_files
 from memhooks.recall.mutes import Mutes
 from memhooks.remote.inspection import check_backends
 from memhooks.routing.display import count
@@ -24,6 +24,7 @@ from memhooks.store import usage
 
 _THIN_HISTORY = 0.1  # the share of commits that say something, below which the user should expect little
 _MAX_HOOK_FILE_ERRORS = 10
+_MEND_KEPT = "nothing in it is recalled; import it again, mend it or delete it"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> li
         *(_index(repo) if LOCAL in settings.backends and not lacking else ()),
         *(_meaning(repo, settings) if LOCAL in settings.backends and settings.values.get("embeddings") else ()),
         *_backends(repo, settings),
+        *(Check("kept", "problem", fault, _MEND_KEPT) for fault in unreadable_files(repo)),
         *_budget(repo, settings),
         *(Check("mutes", "problem", fault, "until then, what it lists still comes") for fault in Mutes(repo).faults),
         *_last_hook(hooks),

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import write_atomic
+from memhooks.core.files import remove_drafts, write_atomic
 from memhooks.core.repo import Repo
 from memhooks.local.conversations import indexer, journals, kept
 from memhooks.local.conversations.kept import Conversation
@@ -39,6 +39,9 @@ def forget(repo: Repo, conversation: Conversation) -> None:
                 if turns := [*map(kept.fingerprint, deleted[-1].turns)]:  # for a fork, which opens with copies
                     write_atomic(os.path.join(marks, turns[0]), " ".join(turns).encode(), mode=0o600)
             os.unlink(path)
+        for folder in kept.folders(repo):
+            for place in filter(os.path.isdir, (folder, os.path.join(folder, kept.NOTED))):
+                remove_drafts(place)
     indexer.purge(repo)
     said = (turn.text for one in deleted for turn in one.turns if turn.speaker != kept.AGENT)
     traces.purge(repo, said, [head.id for head in family.values()])
