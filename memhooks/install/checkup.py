@@ -60,7 +60,9 @@ def _project(repo: Repo, settings: Settings) -> Iterator[Check]:
     for warning in settings.warnings:
         yield Check("config", "problem", warning, f"correct it in {config}")
     sources = hook_files(repo)
-    if settings.enabled is False:
+    if settings.is_paused:
+        yield Check("project", "note", "hooks stay silent until the config can be read", f"correct {config}")
+    elif settings.enabled is False:
         yield Check("project", "problem", "hooks are turned off here", f"remove `enabled = false` from {config}")
     elif not (sources or settings.enabled):
         yield Check("project", "problem", "not opted in, so hooks stay silent", "run `memhooks init`")
