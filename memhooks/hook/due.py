@@ -90,9 +90,8 @@ class Due:
             questions = reserve.narrowed(questions, self.occasion)
         for request in (question.request for question in questions):
             request.conversation = self._event.conversation
-            request.forgotten = (
-                time.time() if self._event.agent else self._ledger.compacted
-            )  # a subagent saw none of it
+            # A subagent saw none of the conversation.
+            request.forgotten = time.time() if self._event.agent else self._ledger.compacted
         calls = (
             (backend, question)
             for question in questions
@@ -129,13 +128,9 @@ class Due:
         return Mutes(self._scene.repo).left_of([Answer(LOCAL, Question(request, "", "", _MAX_WAITING), candidates)])[0]
 
     def frame(self, answers: Sequence[Answer], selection: Selection) -> tuple[list[str], list[str], int]:
-        """What comes before the memories, the notes after them, and the room for it all.
-
-        It also puts first in `selection` what has a claim on the reserve.
-        """
+        """What comes before the memories, the notes after them, and the room for it all."""
         from memhooks.recall import render
 
-        reserve.give_first_places(selection)
         is_open = self._ledger.is_open
         unlisted = [answer for answer in answers if is_open(f"listed {answer.question.key}")]
         statements = [(source, text) for text, source in self._statements.items()]

@@ -78,4 +78,4 @@ def _ask_local(local: LocalBackend, question: Question, deadline: float, read: R
         )
     except BackendError as error:
         return Answer(LOCAL, question, error=str(error))
-    return Answer(LOCAL, question, reserve.in_order(candidates, question), delay=delay)
+    return Answer(LOCAL, question, candidates, delay=delay)

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from memhooks.core.questions import Candidate
-    from memhooks.recall.select import Selection
 
 SOURCES = ("records", "conversations")  # no other has any
 # Above what any rank earns, and below a standing rule.
@@ -39,16 +38,10 @@ def precedence(candidate: Candidate) -> int:
     return 0 if has("outdated") else _CRITICAL if has("critical") else _CORRECTION if has("correction") else 0
 
 
-def in_order(candidates: list[Candidate], question: Question) -> list[Candidate]:
+def in_order(candidates: Sequence[Candidate], question: Question) -> Sequence[Candidate]:
     """Only the head of an answer is looked at, so for a hook these go there."""
     if isinstance(question, ReserveQuestion):
         candidates = [*filter(precedence, candidates)]
     if question.request.unasked and question.request.kind == "task":
         return sorted(candidates, key=lambda candidate: -precedence(candidate))
     return candidates
-
-
-def give_first_places(selection: Selection) -> None:
-    """Of the few that one reply has. Their number stays the same."""
-    ranked = sorted(selection.chosen + selection.left_over, key=lambda one: -one.weight - precedence(one))
-    selection.chosen, selection.left_over = ranked[: len(selection.chosen)], ranked[len(selection.chosen) :]

@@ -9,7 +9,7 @@ from memhooks.core import state
 from memhooks.core.questions import Candidate
 from memhooks.core.quoting import cut, quote, size, without_sign_offs
 from memhooks.core.words import unique, words
-from memhooks.recall import gate
+from memhooks.recall import gate, reserve
 from memhooks.recall.copies import with_originals
 from memhooks.routing.exclude import Excludes
 
@@ -71,7 +71,8 @@ def select(
         for candidate in _kept(waiting, set()):
             candidate.weight = _WEIGHT_OF_WAITING
             found.setdefault(candidate.key, candidate).leads = True
-    ranked = sorted(filter(is_wanted, found.values()), key=lambda candidate: -candidate.weight)
+    is_hook = any(answer.question.request.unasked for answer in answers)
+    ranked = sorted(filter(is_wanted, found.values()), key=lambda one: -one.weight - is_hook * reserve.precedence(one))
     selection.chosen, selection.left_over = ranked[:most], ranked[most:]
     selection.excluded = len(excluded - found.keys())
     return selection
@@ -83,7 +84,7 @@ def _kept(answer: Answer, excluded: set[str]) -> list[Candidate]:
     excludes = Excludes(request.exclude)
 
     def allowed() -> Iterator[Candidate]:
-        for candidate in answer.candidates:
+        for candidate in reserve.in_order(answer.candidates, answer.question):
             if not excludes.covers(candidate.memory):
                 yield candidate
             elif any(gate.admitted([candidate], request)):

@@ -62,7 +62,7 @@ def test_git_is_not_installed(example):
     example.commit("wip")
     payload = Agent(example.root).payload("UserPromptSubmit", prompt="fix billing/charge.py").decode()
     reply = example.run("hook", "claude", stdin=payload, env=env).stdout
-    assert ("found nothing" in reply, r"could not ask local:\n> cannot run git" in reply) == (False, True)
+    assert ("found nothing" in reply, "could not ask local: cannot run git" in reply) == (False, True)
     assert "cannot run git" in example.run("recall", "billing", env=env, status=1).stderr
 
 
