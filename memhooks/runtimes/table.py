@@ -33,6 +33,9 @@ def caller_of_claude_hook(payload: Payload) -> str:
     """Copilot CLI and Cursor also run the hooks in Claude Code's settings, but want replies of their own."""
     if "cursor_version" in payload:
         return "cursor"
+    given = payload.get("tool_input")
+    if "tool_response" in payload or (isinstance(given, dict) and "file_path" in given):  # Copilot has neither
+        return "claude"
     is_copilot = "timestamp" in payload and ("transcript_path" not in payload or "stop_reason" in payload)
     return "copilot" if is_copilot else "claude"
 
