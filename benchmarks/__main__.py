@@ -1,6 +1,7 @@
 """Run the benchmarks on some clones: `make bench CLONES="PATH…"`. Speed is measured on the longest history.
 
 `benchmarks.peers`, `benchmarks.peer_hooks` and `benchmarks.meaning` download servers and models, so they run apart.
+So do those that need a project's transcripts or pull requests.
 """
 
 import os
@@ -26,6 +27,8 @@ def main(clones: list[str]) -> None:
             run("replay", clone, *options)
         for benchmark in ("through_hook", "ablation", "silence", "anchors"):
             run(benchmark, clone)
+    run("worth", *clones)
+    run("decisions")
     run("credentials", *clones)
     run("mistakes", *clones)
     run("check_speed", *clones)
