@@ -24,7 +24,7 @@ from memhooks.store import usage
 
 _THIN_HISTORY = 0.1  # the share of commits that say something, below which the user should expect little
 _MAX_HOOK_FILE_ERRORS = 10
-_MEND_KEPT = "nothing in it is recalled; import it again, mend it or delete it"
+_MEND_KEPT = "what cannot be read is not recalled; import it again, mend it or delete it"
 
 
 @dataclass(frozen=True)

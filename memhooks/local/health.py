@@ -1,6 +1,6 @@
 """How the local index is doing, for `doctor` and `status`. It only reads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -41,9 +41,9 @@ def index_health(repo: Repo) -> IndexHealth:
 
 
 def unreadable_files(repo: Repo) -> Iterator[str]:
-    """What is wrong with each kept conversation and pull request that the indexes pass over."""
-    kinds = (
-        (conversations.load, conversations.stamps(repo)),
+    """What is wrong with each kept conversation and pull request that the indexes pass over, in whole or in part."""
+    kinds: tuple[tuple[Callable[[str], object], Iterable[str]], ...] = (
+        (lambda path: conversations.load(path, strict=True), conversations.stamps(repo)),
         (pull_requests.load, pull_requests.files_in(kept_folders(repo)).values()),
     )
     for load, paths in kinds:

@@ -134,8 +134,12 @@ class Importer:
     def _merge(self, conversation: Conversation, transcript: Transcript, name: str) -> str:
         """Take out what other conversations hold, and put in what only the kept one does."""
         self._drop_copied_past(conversation, name)
+        path, is_whole = kept.path_of(self.repo, conversation.runtime, conversation.id), True
         try:
-            before = kept.load(kept.path_of(self.repo, conversation.runtime, conversation.id))
+            try:
+                before = kept.load(path, strict=True)
+            except kept.DamagedError:
+                before, is_whole = kept.load(path), False
         except FileNotFoundError:
             return "new" if conversation.turns else ""
         except kept.DamagedError:
@@ -145,7 +149,7 @@ class Importer:
         if before.turns and not (before.from_hooks and conversation.turns):
             conversation.turns = _joined(before.turns, conversation.turns, bool(transcript.damaged_rows))
             conversation.started = conversation.turns[0].time
-        return "unchanged" if conversation.turns == before.turns else "updated"
+        return "unchanged" if is_whole and conversation.turns == before.turns else "updated"
 
     def _drop_copied_past(self, conversation: Conversation, name: str) -> None:
         """A fork opens with the turns of the conversation that it came from."""

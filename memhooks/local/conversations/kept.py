@@ -29,6 +29,7 @@ APPLIED, REFUSED, INTERRUPTED = "", "refused", "interrupted"
 # Folders beside the files: checksums of forgotten conversations, and what hooks have noted but not yet kept.
 FORGOTTEN, NOTED = "forgotten", "noted"
 _ENDING, _JOURNAL_ENDING = ".jsonl", ".md"
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError)
 
 
 class DamagedError(MemHooksError):
@@ -164,19 +165,30 @@ def path_of(repo: Repo, runtime: str, id: str) -> str:
     return next(filter(os.path.exists, paths), paths[0])
 
 
-def load(path: str, *, with_turns: bool = True) -> Conversation:
-    """MemHooksError if the file is damaged or from a later release; OSError if it cannot be read."""
+def load(path: str, *, with_turns: bool = True, strict: bool = False) -> Conversation:
+    """MemHooksError if the file is illegible or from a later release; OSError if it cannot be read.
+
+    Damaged lines are passed over, unless `strict`: the transcript may be gone, and the rest is all that is left.
+    """
     try:
         if path.endswith(_JOURNAL_ENDING):
             from memhooks.local.conversations import journals
 
             return journals.load(path)
-        with open(path, encoding="utf-8", newline="\n") as file:
-            head = fastjson.loads(file.readline())
-            if head.pop("version") != VERSION:
-                raise MemHooksError(f"{path} was written by a later release of MemHooks")
-            return Conversation(turns=map(_turn, file) if with_turns else (), **head)
-    except (ValueError, TypeError, LookupError, AttributeError):
+        with open(path, "rb") as file:
+            try:
+                head = fastjson.loads(file.readline().decode())
+                if head.pop("version") != VERSION:
+                    raise MemHooksError(f"{path} was written by a later release of MemHooks")
+                conversation = Conversation(**head)
+            except _DAMAGE:
+                if strict:
+                    raise
+                file.seek(0)
+                return _headless(path, _turns(file, strict=False))
+            conversation.turns = _turns(file, strict=strict) if with_turns else []
+            return conversation
+    except _DAMAGE:
         raise DamagedError(f"{path} is damaged") from None
 
 
@@ -195,7 +207,31 @@ def save(repo: Repo, conversation: Conversation) -> str:
     return path
 
 
+def _headless(path: str, turns: list[Turn]) -> Conversation:
+    """The file's name tells whose turns they are. ValueError if it does not, and IndexError if there are none."""
+    folder, name = os.path.split(path)
+    runtime, id = name.removesuffix(_ENDING).split("-", 1)
+    if os.path.basename(folder) == NOTED:
+        raise ValueError("only a hook's notes")
+    parent = id.rpartition(".")[0]
+    alias = "" if parent else alias_of(runtime, id)
+    return Conversation(runtime, id, turns, started=turns[0].time, parent=parent, alias=alias)
+
+
+def _turns(lines: Iterable[bytes], *, strict: bool) -> list[Turn]:
+    turns = []
+    for line in lines:
+        try:
+            turns.append(_turn(line.decode()))
+        except _DAMAGE:
+            if strict:
+                raise
+    return turns
+
+
 def _turn(line: str) -> Turn:
     fields = fastjson.loads(line)
+    if not (isinstance(fields["time"], int) and isinstance(fields.get("text", ""), str)):
+        raise TypeError("not a turn")
     edits, runs = fields.pop("edits", ()), fields.pop("runs", ())
     return Turn(edits=(Edit(**edit) for edit in edits), runs=(Run(**run) for run in runs), **fields)
