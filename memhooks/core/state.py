@@ -65,9 +65,9 @@ def digest(text: str) -> str:
 def load(path: str) -> Any:
     """What `save` stored, or None."""
     try:
-        with open(path, "rb") as file:
-            data = file.read()
-        return marshal.loads(data[4:]) if data[:4] == _checksum(data[4:]) else None
+        with open(path, "rb", buffering=0) as file:
+            checksum, data = file.read(4), file.read()
+        return marshal.loads(data) if checksum == _checksum(data) else None
     except (OSError, ValueError, EOFError, TypeError):
         return None
 

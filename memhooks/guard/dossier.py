@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from memhooks.core import jobs, state
-from memhooks.guard.shapes import Language
+from memhooks.core import state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
     from memhooks.core.repo import Repo
+    from memhooks.guard.shapes import Language
 
     # Its kind; the commit that a warning rests on; the commit whose diff this is; its shape's gained, lost and names.
     Precedent: TypeAlias = tuple[str, str, str, tuple[int, ...], tuple[int, ...], tuple[bytes, ...]]
@@ -40,6 +40,8 @@ class Dossier:
         self.earlier = earlier  # the paths that it had before it was renamed
 
     def language(self) -> Language:
+        from memhooks.guard.shapes import Language
+
         return Language(self.path, self.names)
 
     def save(self, repo: Repo) -> None:
@@ -55,6 +57,8 @@ def stored(repo: Repo, path: str) -> Dossier | None:
 def prepare(repo: Repo, path: str) -> None:
     """Have a first one made in the background."""
     if not state.stamp(_place(repo, path)):
+        from memhooks.core import jobs
+
         jobs.start(repo, "dossier", path)
 
 

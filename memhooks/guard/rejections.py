@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
 from memhooks.core import words
 from memhooks.guard.dossier import REJECTED
 from memhooks.guard.hunks import Hunk
 from memhooks.guard.repeats import Repeat
 from memhooks.guard.shapes import Shape
-from memhooks.local.records.folders import personal_folders
+from memhooks.local.records.folders import has_conversations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +33,7 @@ def rejected_again(
     comparison: Comparison, places: Mapping[str, Sequence[Span]], conversation: str = "", *, unasked: bool = False
 ) -> Iterator[Repeat]:
     """What was rejected in `conversation` itself is still before the agent, and is left out."""
-    if not any(map(os.path.isdir, personal_folders(comparison.repo, "conversations"))):
+    if not has_conversations(comparison.repo):
         return
     from memhooks.local.conversations.rejections import rejected_in
     from memhooks.local.source import Sources

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from memhooks.guard import dossier
 from memhooks.guard.dossier import REVERTED, UNDONE
-from memhooks.guard.shapes import Shape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,6 +106,8 @@ class Comparison:
 
 def _likenesses(known: Dossier, hunks: list[Hunk]) -> Iterator[tuple[Precedent, list[Hunk]]]:
     """Each precedent that these hunks make again, and the hunks that do it, with the most telling first."""
+    from memhooks.guard.shapes import Shape
+
     shape = Shape(hunks, known.language())
     for precedent in known.precedents:
         kind, _, _, gained, lost, names = precedent

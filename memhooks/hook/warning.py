@@ -124,16 +124,18 @@ def _repeats(
     deadline: float,
     proposed: dict[str, bytes],
 ) -> list[Repeat]:
-    from memhooks.guard.hunks import hunks_between
-    from memhooks.guard.rejections import rejected_again
     from memhooks.guard.repeats import Comparison
-    from memhooks.recall.mutes import Mutes
+    from memhooks.local.records.folders import has_conversations
 
     def hunks_of(known: Dossier) -> list[Hunk]:
+        from memhooks.guard.hunks import hunks_between
+
         text = proposed[known.path] if known.path in proposed else _on_disk(repo, known.path)
         return [] if text is None else hunks_between(known.text, text)
 
     def is_due(id: str) -> bool:
+        from memhooks.recall.mutes import Mutes
+
         return ledger.is_open(_key(id)) and not Mutes(repo).has(id)
 
     head = repo.head()
@@ -143,6 +145,10 @@ def _repeats(
     found = comparison.repeats(places, is_due)
     # What the conversation has committed itself, it may take back.
     found = [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
+    if not has_conversations(repo):
+        return found
+    from memhooks.guard.rejections import rejected_again
+
     rejected = {one.id: one for one in rejected_again(comparison, places, event.conversation, unasked=True)}
     return [*(repeat for repeat in rejected.values() if is_due(repeat.id)), *found]
 

@@ -72,10 +72,8 @@ class LocalBackend:
 
     def _offers(self, request: Request, is_excluded: Callable[[Memory], bool], only: Sequence[str]) -> list[Candidate]:
         if name := _SOURCE_OF.get(request.kind):
-            return [
-                found for source in self._sources.each([self._sources.by_name[name]]) for found in source.offer(request)
-            ]
-        sources = self._sources.each([self._sources.by_name[name] for name in only] or self._sources.all)
+            return [found for source in self._sources.named(name) for found in source.offer(request)]
+        sources = self._sources.named(*only) if only else self._sources.each()
         if request.kind == "search" and not request.query:
             dated = [pair for source in sources for pair in source.between(request)]
             return [Candidate(memory) for _, memory in sorted(dated, key=lambda pair: -pair[0])]
@@ -90,8 +88,7 @@ class LocalBackend:
         return self._meaning.fused(candidates, request)
 
     def _with_reasons(self, candidates: list[Candidate]) -> list[Candidate]:
-        reviews = self._sources.by_name["reviews"]
-        for _ in self._sources.each([reviews]):
+        for reviews in self._sources.named("reviews"):
             reviews.add_reasons(candidates)
         return candidates
 

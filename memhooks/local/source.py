@@ -5,9 +5,13 @@ To add a source, give it a folder with a class that fits `Source`, and a row in 
 
 from __future__ import annotations
 
+import os
+
+from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.local import database
 from memhooks.local.matching import Query
+from memhooks.local.records.folders import has_conversations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,13 +87,18 @@ class Embeddable(Protocol):
 
 
 class Sources:
-    """Every source, for one recall in one thread. For a hook (`unasked`) none of them waits for its index."""
+    """Every source, for one recall in one thread. For a hook (`unasked`) none of them waits for its index.
+
+    A hook also goes without conversations and reviews where none are kept, and never loads their code.
+    """
 
     def __init__(self, repo: Repo, *, unasked: bool = False) -> None:
         self.repo = repo
         self.unasked = unasked
         self.by_name: dict[str, Any] = {}  # for a source that needs another, as one that checks its memories in git
         for name, reference in SOURCES.items():
+            if unasked and _is_unused(name, repo):
+                continue
             module, _, kind = reference.partition(":")
             self.by_name[name] = getattr(__import__(module, fromlist=[kind]), kind)(self)
         self.all: list[Source] = [*self.by_name.values()]
@@ -112,10 +121,14 @@ class Sources:
     def each(self, sources: Iterable[Source] | None = None) -> Iterator[Source]:
         """The sources in turn. If one fails, `reading` is left naming it."""
         outer = self.reading
-        for source in sources or self.all:
+        for source in self.all if sources is None else sources:
             self.reading = source
             yield source
         self.reading = outer
+
+    def named(self, *names: str) -> Iterator[Any]:
+        """As `each`, for those of these that are in this view."""
+        return self.each(self.by_name[name] for name in names if name in self.by_name)
 
     def query(self, terms: Iterable[str]) -> Query:
         return Query(terms, (source.words for source in self.each() if source.words))
@@ -123,6 +136,15 @@ class Sources:
     def close(self) -> None:
         for source in self.all:
             source.close()
+
+
+def _is_unused(source: str, repo: Repo) -> bool:
+    def exists(kind: str, folder: str) -> bool:
+        return os.path.isdir(os.path.join(state.user_dir(kind), folder))
+
+    if source == "conversations":  # an index that has outlived them must be opened, to be emptied
+        return not (exists("cache", "conversations") or exists("data", "journals") or has_conversations(repo))
+    return source == "reviews" and not exists("data", "reviews")
 
 
 def index_job(repo: Repo) -> None:

@@ -10,6 +10,9 @@ from tests.support import write_config
 
 LIBRARIES = {"frontmatter", "yaml", "pydantic", "pathspec", "httpx", "tomlkit", "numpy", "turbohtml"}
 SLOW = {"dataclasses", "argparse", "tomllib", "pathlib", "subprocess", "importlib.metadata", "json", "re", "typing"}
+# The example keeps no conversations or reviews.
+UNUSED = {"memhooks.local.conversations", "memhooks.local.reviews", "memhooks.guard.rejections"}
+FOR_A_LIKELY_WARNING = {"memhooks.guard.shapes", "memhooks.recall.mutes"}
 PROBE = """
 import sys
 before, started = set(sys.modules), []
@@ -49,7 +52,7 @@ def test_an_idle_hook_imports_nothing_slow_and_starts_no_process(example, event,
     reply, modules = probe(agent, agent.payload(event, **fields))
     assert reply == b""
     assert "memhooks.hook.ledger" in modules
-    assert not modules & (LIBRARIES | SLOW | {"_sqlite3"})
+    assert modules & (LIBRARIES | SLOW | UNUSED | FOR_A_LIKELY_WARNING | {"_sqlite3"}) == set()
 
 
 def test_a_recalling_hook_imports_no_library_either(example):
@@ -60,4 +63,4 @@ def test_a_recalling_hook_imports_no_library_either(example):
         agent, agent.payload("PostToolUse", tool_name="Read", tool_input={"file_path": "billing/charge.py"})
     )
     assert b"billed twice" in reply
-    assert not modules & (LIBRARIES | SLOW)
+    assert not modules & (LIBRARIES | SLOW | UNUSED)

@@ -6,7 +6,7 @@ import os
 import time
 import zlib
 
-from memhooks.core import jobs, state
+from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_bytes
 from memhooks.local.commits.line_map import MAX_FILE_BYTES, spans_at_head
@@ -59,6 +59,8 @@ def blames_of(repo: Repo, head: str, versions: Mapping[str, str], seconds: float
 
         entries.update(git_blame.blame_all(repo, head, missing))
     elif missing and seconds is not None:
+        from memhooks.core import jobs
+
         give_up = time.monotonic() + min(seconds, _HOOK_WAIT_SECONDS)
         awaited = dict([*missing.items()][:_MAX_JOBS_PER_HOOK])
         for path in awaited:

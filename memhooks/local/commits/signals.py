@@ -5,6 +5,7 @@ A weighted sum of these signals ranks the commits. `benchmarks/fit_ranking.py` f
 
 from __future__ import annotations
 
+from collections import Counter
 from math import log, sqrt
 
 from memhooks.core.quoting import token
@@ -222,7 +223,7 @@ class Signals:
 
 
 def _shares(owners: Sequence[int]) -> dict[int, float]:
-    return {commit: owners.count(commit) / len(owners) for commit in set(owners)}
+    return {commit: lines / len(owners) for commit, lines in Counter(owners).items()}
 
 
 def core_of(start: int, end: int) -> tuple[int, int]:

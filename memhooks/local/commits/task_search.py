@@ -107,13 +107,8 @@ class TaskSearch:
         evidence = {name: strengths[commit] for name, strengths in found.signals.items() if commit in strengths}
         mass = discounted(evidence.get("words", 0), found.rows[commit][1])
         in_title = evidence.get("words in subject", 0) * query.mass
-        backing = self._identifiers
-        if in_title:  # some file of any large commit shares a word with any prompt, so paths back only the subject
-            backing = backing.union(words.terms(" ".join(memory.paths)))
-        if in_title or self._history.size < _YOUNG_HISTORY:
-            backing = backing | self._proper_names
-        is_named = bool(mass) and not backing.isdisjoint(query.terms_in(self._index, commit))
-        evidence["backed"] = is_named or "anchor" in evidence or "entity" in evidence
+        is_pointed_to = "anchor" in evidence or "entity" in evidence
+        evidence["backed"] = is_pointed_to or (bool(mass) and self._is_named(commit, memory, bool(in_title)))
         if in_title:
             unshared = {*words.terms(memory.title)} - query.weights.keys()
             evidence["share of subject"] = in_title / (in_title + _USUAL_RARITY * len(unshared))
@@ -122,6 +117,16 @@ class TaskSearch:
         evidence["placed"] = commit in found.placed
         evidence["busy file"] = len(found.placed) > _FEW_COMMITS
         return evidence | evidence_of(found.rows[commit][0]) | query.evidence(self._index, commit, mass, in_title)
+
+    def _is_named(self, commit: int, memory: Memory, in_title: bool) -> bool:
+        """Whether a word that it shares with the prompt is an identifier, a proper name or a part of its paths."""
+        shared = self._query.terms_in(self._index, commit)
+        if not self._identifiers.isdisjoint(shared):
+            return True
+        if (in_title or self._history.size < _YOUNG_HISTORY) and not self._proper_names.isdisjoint(shared):
+            return True
+        # Some file of any large commit shares a word with any prompt, so paths back only the subject.
+        return in_title and not set(shared).isdisjoint(words.terms(" ".join(memory.paths)))
 
     def _gather(self) -> Signals:
         history, request = self._history, self._request

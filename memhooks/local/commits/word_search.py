@@ -67,7 +67,7 @@ def cached_candidates(
 ) -> Iterator[Candidate]:
     """A cue's best matches are kept until HEAD moves: every conversation and subagent starts by asking the same."""
     path = sources.repo.worktree_state("cue-matches")
-    version = (head, [source.words and source.words.size for source in sources.all])
+    version = (head, [source.words.size for source in sources.all if source.words])
     stored = state.load(path)
     by_cue = stored[1] if stored and stored[0] == version and len(stored[1]) < _MAX_CUES_CACHED else {}
     key = (request.query, *request.paths, request.entities, request.tags, bool(request.exclude), request.unasked)

@@ -48,6 +48,11 @@ def journal_folders(repo: Repo) -> list[str]:
     return personal_folders(repo, "journals")
 
 
+def has_conversations(repo: Repo) -> bool:
+    """Whether any are kept for this project, not counting journals."""
+    return any(map(os.path.isdir, personal_folders(repo, "conversations")))
+
+
 def source_of(repo: Repo, path: str) -> str:
     """How a record's file is cited. A personal one's place on this machine is nobody's business."""
     name = os.path.basename(path)
