@@ -12,6 +12,7 @@ from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 from memhooks.local.conversations.rejections import rejected_in
+from memhooks.local.health import unreadable_files
 from memhooks.local.source import Sources
 from tests.support import write_config
 
@@ -29,6 +30,7 @@ U: commit this
 A: Committed.
 """  # noqa: E501
 REJECTION = "> User: no, never use threads here, because the vendor bans our key"
+MUTED = "no, never name it x{}, because legal told us so. We must always spell names out."
 CHORES = "".join(
     f"U: add a docstring to helper number {number}\nA: Added it.\nedit app/util.py: the docstring {'x' * number}\n"
     for number in range(1, 13)
@@ -249,3 +251,25 @@ def test_suggest_drafts_a_cue_that_repeats_nothing_that_was_said(app):
     written = (app.root / file["path"]).read_text()
     assert cue["value"] in written
     assert not any(word in written for word in ("vendor", "thread", "talk-one"))
+
+
+@pytest.mark.parametrize("place", [0, 1, -1])
+@pytest.mark.parametrize("damage", [b'{"speaker":"us', b"\xff\x00", b'{"speaker":"user","time":"noon"}'])
+def test_a_damaged_line_hides_no_other_turn(app, place, damage):
+    file = Path(keep(app, THREADS))
+    lines = file.read_bytes().splitlines()
+    lines[place] = damage
+    file.write_bytes(b"\n".join(lines))
+    assert "the vendor bans our key" in app.run("show", "talk-one").stdout
+    assert [*unreadable_files(find_repo(str(app.root)))] == [f"{file} is damaged"]
+
+
+def test_muted_excerpts_take_no_place_among_those_that_a_hook_is_offered(app):
+    keep(app, THREADS.replace("our key", "our oldest key"), "wanted", days_ago=30)
+    for number in range(7):
+        script = f"U: Tidy up\nA: Here.\nrefused app/fetch.py: x = {number}\nU: {MUTED.format(number)}\nA: Understood."
+        keep(app, script, f"muted-{number}")
+    for number in range(7):
+        app.run("mute", f"muted-{number}")
+    given = Agent(app.root).read("app/fetch.py")
+    assert "our oldest key" in given and "legal" not in given

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memhooks.core import prompts, words
+from memhooks.core.config import LOCAL
 from memhooks.core.questions import Candidate
 from memhooks.core.quoting import token
 from memhooks.local import database
@@ -10,10 +11,11 @@ from memhooks.local.conversations import marks, validity
 from memhooks.local.conversations.index import PASSAGES
 from memhooks.local.conversations.shelf import is_news
 from memhooks.local.matching import Query, best
+from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from memhooks.local.conversations.shelf import Facts, Shelf
     from memhooks.local.matching import WordIndex
@@ -64,9 +66,8 @@ class Search:
         elif request.kind == "cue":
             self._follow_names()
 
-    def candidates(self) -> Iterator[Candidate]:
+    def _best(self, considered: int) -> dict[int, Facts]:
         request, shelf = self._request, self._shelf
-        considered = 2 * _OFFERED_TO_A_HOOK if request.unasked and not request.exclude else _CONSIDERED
         rows = {*best(self._masses, database.ALL if request.kind == "search" else considered)}
         tied = {row: tie + self._masses.get(row, 0) for row, (tie, _) in self._ties.items()}
         rows |= {*best(tied, considered), *self._corrected, *self._wrote, *best(self._by_code, considered // 3)}
@@ -74,10 +75,23 @@ class Search:
             rows &= shelf.within(request.paths)
         if request.kind == "task" and request.forgotten:
             rows.update(shelf.of_conversation(request.conversation))
+        return shelf.facts(rows)
+
+    def _best_unmuted(self, is_muted: Callable[[Memory], bool]) -> dict[int, Facts]:
+        """For a hook, which looks at few: one more is considered for each that is muted."""
+        extra = 0
+        while True:
+            found = self._best(2 * _OFFERED_TO_A_HOOK + extra)
+            left = {row: one for row, one in found.items() if not is_muted(Memory(one.id, "", backend=LOCAL))}
+            if len(found) - len(left) <= extra:
+                return left
+            extra = len(found) - len(left)
+
+    def candidates(self, is_excluded: Callable[[Memory], bool]) -> Iterator[Candidate]:
+        request, shelf = self._request, self._shelf
+        found = self._best_unmuted(is_excluded) if request.unasked and not request.exclude else self._best(_CONSIDERED)
         since, until = database.time_span(request)
-        facts = {
-            row: one for row, one in shelf.facts(rows).items() if since <= one.time <= until and is_news(one, request)
-        }
+        facts = {row: one for row, one in found.items() if since <= one.time <= until and is_news(one, request)}
         evidence = {row: self._evidence(row, one) for row, one in facts.items()}
         scores = {row: _score(evidence[row], request) for row in facts}
         ranked = sorted(facts, key=lambda row: (-scores[row], -facts[row].time))

@@ -15,7 +15,7 @@ from memhooks.local.source import HOOK_ROWS_PER_TERM, HOOK_WAIT_SECONDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from memhooks.local.conversations.shelf import Shelf
     from memhooks.local.source import Progress, Sources
@@ -31,6 +31,7 @@ class ConversationSource:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.delay = ""
+        self.is_excluded: Callable[[Memory], bool] = lambda memory: False
         self.shelf: Shelf | None = None
         self._indexes: dict[str, WordIndex] = {}
 
@@ -68,7 +69,7 @@ class ConversationSource:
 
         others = [source.words for source in self.sources.all if source.words]
         words = self._words(self.shelf, "talk" if request.kind == "search" else "words")
-        return Search(self.shelf, words, others, request).candidates()
+        return Search(self.shelf, words, others, request).candidates(self.is_excluded)
 
     def get(self, id: str) -> Memory | None:
         return self.shelf.named(id) if self.shelf else None
