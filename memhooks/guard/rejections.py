@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
 
     from memhooks.core.event import Span
+    from memhooks.guard.dossier import Dossier
     from memhooks.guard.repeats import Comparison
     from memhooks.guard.shapes import Language
     from memhooks.local.conversations.rejections import Rejection
@@ -22,6 +23,7 @@ _COVERED = 0.6
 # The code that replaced a rejected line often has its shape, so a short one is known only with its names.
 _FEWEST_RUNS, _MANY_RUNS = 5, 25
 _SHORTEST_TERM = 4
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _CLAUSE_ENDS = str.maketrans(dict.fromkeys(",;:!?()—", "\n") | {"'": "", "’": ""})
 _NEGATIONS = {"never", "dont", "not", "no", "stop", "avoid", "without", "cant", "cannot", "shouldnt", "mustnt"}
 _USES = {"use", "using", "call", "calling", "import", "importing", "add", "adding", "want", "more"}
@@ -35,13 +37,19 @@ def rejected_again(
     """What was rejected in `conversation` itself is still before the agent, and is left out."""
     if not has_conversations(comparison.repo):
         return
-    from memhooks.local.conversations.rejections import rejected_in
+    from memhooks.local.conversations.rejections import banned_names, rejected_in, standing_ban
     from memhooks.local.source import Sources
 
     sources = Sources(comparison.repo, unasked=unasked)
     sources.by_name["conversations"].open()
     try:
+        banned = banned_names(sources)
         for path, spans in places.items():
+            if banned and not path.lower().endswith(_PROSE) and (known := comparison.dossier(path)):
+                hunks = [hunk for hunk in comparison.hunks_of(known) if hunk.touches(spans)]
+                for name, hunk in _first_uses(banned, hunks, known):
+                    if (ban := standing_ban(sources, name)) and ban.conversation != conversation:
+                        yield Repeat(REJECTED, ban.memory.id, path, hunk.span(), ban.memory.date, ban.words)
             earlier = [one for one in rejected_in(sources, path) if one.conversation != conversation]
             if earlier and (known := comparison.dossier(path)):
                 hunks, language = comparison.hunks_of(known), known.language()
@@ -52,6 +60,34 @@ def rejected_again(
                         yield Repeat(REJECTED, memory.id, path, again[0].span(), memory.date, rejection.words, later)
     finally:
         sources.close()
+
+
+def _first_uses(names: list[str], hunks: list[Hunk], known: Dossier) -> Iterator[tuple[str, Hunk]]:
+    """Of the names that the file lacked. A plain word could be anybody's variable, so it counts only as a module."""
+    language, held = known.language(), known.names.lower()
+    for hunk in hunks:
+        added = b" ".join(hunk.marked(b"+")).lower()
+        for name in names:
+            word = name.lower().encode()
+            if word not in added or b" %b " % word in held:
+                continue
+            is_compound = "_" in name or not (name[1:].islower() or name.isupper())
+            is_used = is_compound and name.encode() in _brought_in(hunk, language)
+            if is_used or word in map(_module, language.code(hunk.marked(b"+"))):
+                yield name, hunk
+
+
+def _module(line: bytes) -> bytes:
+    """The package that a line imports, in lower case, if it does."""
+    line = line.strip().lower().replace(b"'", b'"')
+    first, _, rest = line.partition(b" ")
+    if b'require("' in line:
+        rest = line.partition(b'require("')[2]
+    elif first in (b"import", b"require", b"}") and b'"' in rest and (first != b"}" or rest.startswith(b"from")):
+        rest = rest.split(b'"')[1]
+    elif not (first == b"import" or (first == b"from" and b" import " in rest) or (first == b"use" and b"::" in rest)):
+        return b""
+    return rest.translate(bytes.maketrans(b'./:;,"', b"      ")).partition(b" ")[0]
 
 
 def _writing(rejection: Rejection, hunks: list[Hunk], language: Language) -> list[Hunk]:

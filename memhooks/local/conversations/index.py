@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 4
+VERSION = 5
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16
@@ -41,6 +41,7 @@ CREATE TABLE failures(
 ) WITHOUT ROWID;
 CREATE TABLE rejections(path TEXT, excerpt INTEGER, lines TEXT, words TEXT);
 CREATE INDEX rejections_by_path ON rejections(path);
+CREATE TABLE bans(name TEXT, excerpt INTEGER, words TEXT);
 CREATE TABLE sequels(excerpt INTEGER, later INTEGER, likeness REAL, PRIMARY KEY (excerpt, later)) WITHOUT ROWID;
 CREATE INDEX sequels_by_later ON sequels(later);
 CREATE VIRTUAL TABLE words USING fts5({database.WORD_COLUMNS});

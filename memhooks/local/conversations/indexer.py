@@ -15,13 +15,14 @@ from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
 from memhooks.local import database
 from memhooks.local.conversations import index, kept, marks, quotes, sequels
+from memhooks.local.conversations.bans import bans_in
 from memhooks.local.conversations.excerpts import Excerpt, excerpts_of
 from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
 
 _TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
-    ("bonds", "lines", "failures", "rejections", "sequels"), "excerpt"
+    ("bonds", "lines", "failures", "rejections", "bans", "sequels"), "excerpt"
 )
 _PATHS_LISTED = 12
 _FILES_SAMPLED, _LINES_SAMPLED = 6, 8
@@ -177,6 +178,7 @@ def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
         db.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", ((mark, row, edit.path) for mark in new))
     rejections = [(edit.path, row, "\n".join(edit.added), words) for edit, words in excerpt.rejected]
     db.executemany("INSERT INTO rejections VALUES (?, ?, ?, ?)", rejections)
+    db.executemany("INSERT INTO bans VALUES (?, ?, ?)", ((name, row, said) for name, said in bans_in(excerpt).items()))
 
 
 def _standing_lines(conversation: kept.Conversation) -> set[tuple[str, str]]:
