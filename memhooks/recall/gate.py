@@ -82,7 +82,7 @@ _TIES = {
 # An excerpt is long, so a hook takes only so many that are not corrections.
 _HOOK_EXCERPTS = 2
 _DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
-_FEW_RIVALS = 3
+_FEW_RIVALS, _MANY_RIVALS = 3, 8
 # Where a file has drawn more corrections than this, the weaker ones need words of the task too.
 _FEW_CORRECTIONS, _FIRM_CORRECTION = 5, 0.85
 _HOOK_REVIEWS = 2
@@ -92,7 +92,7 @@ _SOME_SUBSTANCE, _MUCH_SUBSTANCE = 0.25, 0.5
 def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Candidate]:
     """Those of one answer's candidates that are worth reading, in their order."""
     best_commit: Evidence = {}
-    excerpts = reviews = 0
+    excerpts = asides = reviews = 0
     worthy = None
     if request.kind == "task" and request.unasked and (request.query or request.paths):
         candidates = [*candidates]
@@ -104,7 +104,11 @@ def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Cand
                 yield candidate
         elif "conversation" in evidence and request.kind != "search":
             is_spare = request.unasked and excerpts >= _HOOK_EXCERPTS and request.kind != "recent"
+            is_aside = request.unasked and _is_aside(evidence)
             if _was_said(evidence, request) and (not is_spare or evidence.get("correction")):
+                asides += is_aside
+                if is_aside and asides > 1:
+                    continue
                 excerpts += 1
                 yield candidate
         elif "review" in evidence and request.kind != "search":
@@ -203,9 +207,8 @@ def _passes(evidence: Evidence, request: Request) -> bool:
 
 def _was_said(evidence: Evidence, request: Request) -> bool:
     """For an excerpt of a conversation."""
-    decides, in_play, rivals, mass, matched, of_code = (
-        evidence.get(name, 0)
-        for name in ("decides", "in play", "rivals", "words", "words matched", "words of the code")
+    decides, in_play, rivals, mass, of_code = (
+        evidence.get(name, 0) for name in ("decides", "in play", "rivals", "words", "words of the code")
     )
     has = evidence.get
     if request.kind == "failure":
@@ -216,7 +219,7 @@ def _was_said(evidence: Evidence, request: Request) -> bool:
         return True
     if request.kind == "cue":
         return bool(has("correction")) or (decides >= _DECIDES and _answers(evidence))
-    is_on_subject = matched >= 2 and mass >= 1.3 and has("share of question", 0) >= 0.3
+    is_on_subject = _is_on_subject(evidence)
     if decides < _DECIDES:
         return decides >= 0.4 and in_play >= 0.5 and is_on_subject
     if has("forgotten") or has("wrote"):
@@ -231,6 +234,17 @@ def _was_said(evidence: Evidence, request: Request) -> bool:
     return _was_said_of(evidence, request)
 
 
+def _is_on_subject(evidence: Evidence) -> bool:
+    has = evidence.get
+    return has("words matched", 0) >= 2 and has("words", 0) >= 1.3 and has("share of question", 0) >= 0.3
+
+
+def _is_aside(evidence: Evidence) -> bool:
+    """One of many excerpts about a file, with nothing else to tie it to the task. A hook takes only one such."""
+    has = evidence.get
+    return has("rivals", 0) > _MANY_RIVALS and not (has("wrote") or has("forgotten") or _is_on_subject(evidence))
+
+
 def _was_said_of(evidence: Evidence, request: Request) -> bool:
     """Where only words tie an excerpt to the task."""
     mass, matched, in_title, of_code = (
@@ -239,9 +253,11 @@ def _was_said_of(evidence: Evidence, request: Request) -> bool:
     share = evidence.get("share of prompt", 0)
     if of_code >= 1.5 and mass >= 0.7 and share >= 0.15 and evidence.get("rivals", 0) <= _FEW_RIVALS:
         return True
-    if in_title >= 0.85 and share >= (0.5 if in_title >= 0.85 * matched else 0.75):
+    if in_title >= 0.85 * max(matched, 1) and share >= 0.5:  # each of the words is rare, unlike those of a chore
         return True
-    return _answers(evidence) if not request.unasked else matched >= 2 and in_title >= 1.8 and share >= 0.5
+    if not request.unasked:
+        return _answers(evidence) or (in_title >= 0.85 and share >= 0.75)
+    return matched >= 2 and in_title >= 1.8 and share >= (0.5 if evidence.get("in play") else 0.75)
 
 
 def _was_reviewed(evidence: Evidence, request: Request) -> bool:
