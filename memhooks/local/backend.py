@@ -71,7 +71,8 @@ class LocalBackend:
         self._meaning = None
 
     def _offers(self, request: Request, is_excluded: Callable[[Memory], bool], only: Sequence[str]) -> list[Candidate]:
-        self._sources.by_name["conversations"].is_excluded = is_excluded
+        for talk in self._sources.named("conversations"):
+            talk.is_excluded = is_excluded
         if name := _SOURCE_OF.get(request.kind):
             return [found for source in self._sources.named(name) for found in source.offer(request)]
         sources = self._sources.named(*only) if only else self._sources.each()
