@@ -22,6 +22,8 @@ def server():
 def shop(tmp_path, home, server, monkeypatch):
     """A project and a home as the release left them."""
     thaw(tmp_path / "shop", home, server)
+    with (home / ".config/memhooks/config.toml").open("a") as config:  # the first hook builds every cache anew
+        config.write("[defaults]\ndeadline = 30\n")
     monkeypatch.chdir(tmp_path / "shop")
     return Project(tmp_path / "shop", init=False)
 

@@ -143,7 +143,8 @@ def test_recall_fails_if_it_could_not_ask(project):
 
 
 def test_the_pre_commit_definition_names_our_files_and_command(project):
-    (hook,) = yaml.safe_load((PROJECT_ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    hooks = yaml.safe_load((PROJECT_ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    (hook,) = (hook for hook in hooks if hook["id"] == "memhooks-validate")
     names = [name for name in ("MEMHOOKS.md", "a/MEMHOOKS.md", "NOTMEMHOOKS.md") if re.search(hook["files"], name)]
     project.commit("start", dict.fromkeys(names, GOOD))
     assert project.run(*shlex.split(hook["entry"])[1:], *names).stdout == "2 hook files: no problems\n"

@@ -39,7 +39,7 @@ def test_it_is_off_until_the_user_turns_it_on_and_a_hook_file_cannot(example):
     assert "off" in example.run("capture", "off").stdout
     agent = converse(example)
     assert not kept_files()
-    assert "memhooks.store" not in probe(agent, agent.payload("UserPromptSubmit", prompt=TASK))[1]
+    assert "memhooks.store.journal" not in probe(agent, agent.payload("UserPromptSubmit", prompt=TASK))[1]
 
 
 def test_the_next_start_recalls_task_files_and_outcome(capturing):

@@ -92,7 +92,9 @@ def _claude(prompt, resume):
 
 def _hermes(prompt, resume):
     argv = ["chat", "-Q", "-q", prompt, "--provider", "custom", "-m", "fake", "--accept-hooks"]
-    return argv + ["--continue"] * resume, {"CUSTOM_BASE_URL": "$MODEL/v1", "OPENAI_API_KEY": "dummy"}
+    env = {"CUSTOM_BASE_URL": "$MODEL/v1", "OPENAI_API_KEY": "dummy"}
+    # After an edit it tries to install a language server, and would wait long for the network.
+    return argv + ["--continue"] * resume, {**env, "npm_config_offline": "true"}
 
 
 def _codex(prompt, resume):
