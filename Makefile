@@ -8,7 +8,8 @@ demo: $(READY)
 	@$(BIN)/python -m examples.demo $(if $(REPO),"$(REPO)")
 
 test: lint
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not real and not crowd"
+	$(BIN)/pytest -m crowd
 
 # Real memory servers, agent clients, installers and a browser. The first run downloads a few gigabytes.
 test-real: $(READY)

@@ -39,4 +39,5 @@ jobs:
       - run: ruff format --check .
       - run: mypy --platform linux
       - run: lint-imports
-      - run: pytest -n auto
+      - run: pytest -n auto -m "not real and not crowd"
+      - run: pytest -m crowd

@@ -104,6 +104,7 @@ def test_hermes_is_served_its_touched_paths_at_the_next_prompt(example):
     assert send("pre_llm_call", extra={"user_message": "thanks", "conversation_history": history}) == ""
 
 
+@pytest.mark.crowd
 def test_twenty_hooks_at_once_inject_each_memory_once(agent):
     write_config("[defaults]\ndeadline = 30\n")
     agent.send("PreCompact")  # reads that config

@@ -17,6 +17,7 @@ from tests.maintain.support import PLAIN, anchors, call, cues
 from tests.support import MEMHOOKS
 
 
+@pytest.mark.crowd
 def test_fifty_writers_at_once_lose_no_entry(project):
     sources = ["MEMHOOKS.md", "auth/MEMHOOKS.md"]
     paths = [f"{folder}f{number:02}.py" for folder in ("", "auth/") for number in range(12)]

@@ -71,6 +71,7 @@ def test_a_superseded_memory_is_marked_until_its_successor_is_forgotten(example)
     assert {name: found["status"] for name, found in recalled(example, "--prompt", "refund").items()} == {old: ""}
 
 
+@pytest.mark.crowd
 def test_concurrent_calls_lose_nothing(project):
     with ThreadPoolExecutor(8) as pool:
         names = set(pool.map(lambda _: remember(project, "The very same words."), range(8)))
