@@ -31,6 +31,7 @@ from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 
+SETS = ("tuning", "later", "held_out")  # no rule may be tuned on the last
 CASES = Path(__file__).parent / "decision_cases"
 OTHERS = 100
 CITED = re.compile(r"(?m)^\d+\. conversation ([\w-]+)#")
@@ -85,10 +86,10 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--set", choices=["tuning", "later"], help="report only these cases")
+    parser.add_argument("--set", choices=SETS, help="report only these cases")
     parser.add_argument("--seed", type=int, default=0, help="picks the asides")
     args = parser.parse_args()
-    sets = {name: [*cases_in(name)] for name in ("tuning", "later")}
+    sets = {name: [*cases_in(name)] for name in SETS}
     cases = [case for own in sets.values() for case in own]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         root = Path(scratch, "work")

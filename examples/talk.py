@@ -23,7 +23,7 @@ def conversation_of(script: str, id: str, days_ago: float = 9) -> kept.Conversat
         verb, _, name = head.partition(" ")
         if verb in ("U", "U!"):
             turns.append(kept.Turn(kept.USER, started + len(turns), text, interrupts=verb == "U!"))
-        elif verb == "A" or turns[-1].speaker != kept.AGENT:
+        elif verb == "A" or not turns or turns[-1].speaker != kept.AGENT:
             turns.append(kept.Turn(kept.AGENT, started + len(turns), text if verb == "A" else ""))
         if verb == "read":
             turns[-1].read.append(name)
