@@ -29,6 +29,11 @@ _ASKING = frozenset(
     learn learned learnt led lesson lessons matter matters mind past pitfalls previous previously prior rationale
     reason reasons recall regarding rejected related relevant remember say said shaped tell tried wrong went""".split()  # noqa: SIM905
 )
+LIBRARY_FOLDERS = (
+    *("/site-packages/", "/dist-packages/", "/lib/python", "/node_modules/", "/gems/", "/vendor/", "/pkg/mod/"),
+    *("/.cargo/", "/.rustup/", "/rustc/", "/usr/lib/", "/usr/include/", "/usr/local/lib/", "/usr/local/go/"),
+    "/hostedtoolcache/",
+)
 _RESUMING = frozenset(("continue", "continuing", "resume", "unfinished"))
 
 
@@ -56,6 +61,11 @@ def without_repeats(text: str) -> str:
         elif shape and kept[-1] != _CUT:
             kept.append(_CUT)
     return "\n".join(kept)
+
+
+def without_library_paths(prompt: str) -> str:
+    """The name of a library's file in a traceback says nothing of this project."""
+    return " ".join(word for word in prompt.split() if not any(folder in word for folder in LIBRARY_FOLDERS))
 
 
 def is_small_talk(prompt: str) -> bool:

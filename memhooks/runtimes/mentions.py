@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core.event import Target
-from memhooks.core.prompts import ends_of, without_repeats
+from memhooks.core.prompts import LIBRARY_FOLDERS, ends_of, without_repeats
 from memhooks.core.redact import strip_private
 from memhooks.core.repo import find_repo
 from memhooks.core.words import unique
@@ -20,11 +20,6 @@ _MAX_CHARACTERS = 50_000
 _MAX_CANDIDATES = 200
 _SEPARATORS = str.maketrans(dict.fromkeys("`\"'<>|,;*=“”‘’«»，。、；：（）「」", " "))
 _BRACKETS = str.maketrans(dict.fromkeys("()[]{}", " "))
-_LIBRARY_FOLDERS = (
-    *("/site-packages/", "/dist-packages/", "/lib/python", "/node_modules/", "/gems/", "/vendor/", "/pkg/mod/"),
-    *("/.cargo/", "/.rustup/", "/rustc/", "/usr/lib/", "/usr/include/", "/usr/local/lib/", "/usr/local/go/"),
-    "/hostedtoolcache/",
-)
 # Where containers keep a project. Under any other folder, a bare file name is too little to go by.
 _PROJECT_FOLDERS = ("app", "build", "code", "project", "repo", "src", "task", "workspace")
 _MAX_DEPTH = 20
@@ -64,7 +59,7 @@ def _first_and_last(names: list[str], most: int) -> list[str]:
 def _from_elsewhere(typed: str, bases: list[str]) -> list[str]:
     """The files here that an absolute path from a container, a CI runner or a teammate ends in, longest match first."""
     path = typed.replace("\\", "/")
-    if not (path.startswith("/") or path[1:3] == ":/") or any(part in path.lower() for part in _LIBRARY_FOLDERS):
+    if not (path.startswith("/") or path[1:3] == ":/") or any(part in path.lower() for part in LIBRARY_FOLDERS):
         return []
     parts = path.split("/")[-_MAX_DEPTH:]
     is_top_level = parts[-2] in (*_PROJECT_FOLDERS, *map(os.path.basename, bases))

@@ -102,3 +102,16 @@ def test_only_the_damaged_index_is_thrown_away_and_only_under_its_lock(example):
             assert same_file(damaged, records)
         assert "could not ask" not in Agent(example.root).read("billing/charge.py")
         assert same_file(held, history) and not same_file(damaged, records)
+
+
+def test_the_name_of_a_librarys_file_is_no_word_of_the_prompt(project):
+    hook_file(project)
+    commit = project.commit(
+        "Cap the export batch at three rows", {"jobs/export.py": "def run():\n    pass\n"}, LONG_AGO
+    )
+    project.run("index")
+    trace = (
+        'Why does this crash?\n  File "{}", line 2, in run\nValueError: batch of 50 rows refused by upstream gateway'
+    )
+    assert cited(Agent(project.root).prompt(trace.format("/srv/app/jobs/export.py"))) == [commit[:8]]
+    assert cited(Agent(project.root).prompt(trace.format("/usr/lib/python3/site-packages/tables/export.py"))) == []

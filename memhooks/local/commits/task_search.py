@@ -55,7 +55,8 @@ class TaskSearch:
         self._request = request
         self._paths = dict([*request.paths.items()][:_MAX_PATHS])
         self._on_disk = {path: sources.repo.absolute(path) for path in self._paths}
-        self._query = sources.query(words.terms(request.query))
+        said = prompts.without_library_paths(request.query) if request.unasked else request.query
+        self._query = sources.query(words.terms(said))
         self._identifiers = prompts.identifiers(request.query)
         self._proper_names = prompts.proper_names(request.query)
         self.found = self._gather()
