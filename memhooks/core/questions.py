@@ -55,7 +55,7 @@ class Candidate:
 class Answer:
     """One backend's candidates, best first. With `error` it could not be asked; with `delay`, not fully yet."""
 
-    __slots__ = ("backend", "candidates", "delay", "error", "question")
+    __slots__ = ("backend", "candidates", "delay", "error", "is_indexing", "question")
 
     def __init__(
         self,
@@ -65,16 +65,23 @@ class Answer:
         *,
         error: str = "",
         delay: str = "",
+        is_indexing: bool = False,
     ) -> None:
         self.backend = backend
         self.question = question
         self.candidates = candidates
         self.error = error
         self.delay = delay
+        self.is_indexing = is_indexing  # the delay is that an index is not ready
 
     @property
     def memories(self) -> list[Memory]:
         return [candidate.memory for candidate in self.candidates]
+
+    def with_candidates(self, others: Sequence[Candidate]) -> Answer:
+        return Answer(
+            self.backend, self.question, others, error=self.error, delay=self.delay, is_indexing=self.is_indexing
+        )
 
 
 def banks_key(bank: str | None, options: Mapping[str, Any]) -> str:

@@ -44,7 +44,6 @@ _ALL_SPENT = (
 )
 _INDEXING = "Note: this clone is still being indexed, so memories may be missing for now."
 _ROOM_FOR_NOTICE = 250
-_STILL_INDEXING = "still being"  # in the `delay` of any source whose index is not ready
 
 
 class Due:
@@ -120,12 +119,10 @@ class Due:
 
     def waiting(self) -> Answer:
         """The cues' best answers that earlier packs had no room for, under the excludes of this moment."""
-        from memhooks.recall.mutes import Mutes
-
         exclude = [item.text for route in self._scene.routes.values() for item in route.exclude]
         request = Request(kind="page", exclude=exclude, paths=self._scene.paths if self._event.moment == "tool" else {})
         candidates = [Candidate(Memory(**fields)) for fields in self._ledger.waiting if not self._is_on_reserve]
-        return Mutes(self._scene.repo).left_of([Answer(LOCAL, Question(request, "", "", _MAX_WAITING), candidates)])[0]
+        return self._scene.mutes().left_of([Answer(LOCAL, Question(request, "", "", _MAX_WAITING), candidates)])[0]
 
     def frame(self, answers: Sequence[Answer], selection: Selection) -> tuple[list[str], list[str], int]:
         """What comes before the memories, the notes after them, and the room for it all."""
@@ -143,7 +140,7 @@ class Due:
         failures = {f"could not ask {answer.backend}": answer.error for answer in answers if answer.error}
         failures = {key: cause for key, cause in failures.items() if is_open(key)}
         listed = [f"listed {answer.question.key}" for answer in unlisted if answer.question.cue_source]
-        if any(_STILL_INDEXING in answer.delay for answer in answers) and is_open(_INDEXING):
+        if any(answer.is_indexing for answer in answers) and is_open(_INDEXING):
             self._notices.append(_INDEXING)
         opening += self._notices
         self._told = [*self._statements, *listed, *self._warnings, *failures, *self._notices, _PREAMBLE_KEY]

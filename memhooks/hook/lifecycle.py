@@ -8,7 +8,7 @@ from memhooks.core.config import load_settings
 from memhooks.core.repo import find_repo
 from memhooks.hook.due import Due
 from memhooks.hook.ledger import Ledger
-from memhooks.hook.warning import prepare_for_edits, refusal_for, unquoted, warning_for, with_pack
+from memhooks.hook.warning import Reply, prepare_for_edits, refusal_for, unquoted
 from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
@@ -28,41 +28,33 @@ _CLAIM_MARGIN_SECONDS = 1
 
 def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> None:
     """Keep up with one moment of a conversation, and call `deliver` at most once with what the agent should see."""
-    here = find_repo(event.cwd)
-    settings = load_settings(here)
-    deadline.allow(settings.deadline)
-    if settings.is_paused:
-        from memhooks.hook.pause import tell_once
-
-        tell_once(event, settings, deliver)
-        return
-    ledger = Ledger(here, event)
-    scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event, here, ledger)]
+    scenes, ledger = _set_up(event, deadline, deliver)
     if not scenes:
         return
-    # One ledger follows the agent into submodules and neighbouring repositories: that of where it stands.
     home = scenes[-1].repo
-    deadline.last_act = lambda: _log(home, event, deadline, delay="time ran out")
+    reply = Reply(home, event, deliver)
+
+    def give_up() -> None:
+        reply.finish()
+        _log(home, event, deadline, unquoted(reply.warning), delay="time ran out")
+
+    deadline.last_act = give_up
     try:
-        ledger = ledger if home is here else Ledger(home, event)
         if scenes[-1].settings.capture and event.moment == "start":
             _capture(home, event)  # first, since the last conversation may have ended in mid-turn
-        warning = _warning(scenes, event, ledger, deadline)
-
-        def say(pack: str) -> None:
-            deliver(with_pack(warning, pack))
-
+        _guard(scenes, event, ledger, deadline, reply)
         text, memories, delay = "", 0, ""
-        for scene in scenes:
-            if event.moment != "tool":
-                scene.edited_lately = _recent_anchors(scene)
-            text, memories, delay = _answer(scene, event, ledger, deadline.for_recall(), say)
-            if text:
-                break
-        deadline.last_act = None
-        if warning and not text:
-            deliver(warning)
-        text = "\n".join(filter(None, [unquoted(warning), text]))
+        try:
+            for scene in scenes:
+                if event.moment != "tool":
+                    scene.edited_lately = _recent_anchors(scene)
+                text, memories, delay = _answer(scene, event, ledger, deadline.for_recall(), reply.send)
+                if text:
+                    break
+        finally:
+            deadline.last_act = None
+            reply.finish()
+        text = "\n".join(filter(None, [unquoted(reply.warning), text]))
         if text or delay or event.moment != "tool":
             _log(home, event, deadline, text, memories, delay=delay)
         if event.moment == "start" and scenes[-1].settings.servers:
@@ -82,20 +74,31 @@ def handle(event: Event, deadline: Deadline, deliver: Callable[[str], None]) -> 
 
 def objection_to(event: Event, texts: dict[str, str], deadline: Deadline) -> str:
     """Why an edit that would leave these texts is refused; empty if it may go ahead."""
+    if not event.conversation:  # with no ledger, the second try would be refused too
+        return ""
+    scenes, ledger = _set_up(event, deadline)
+    if reason := refusal_for(scenes, event, texts, ledger, deadline.for_recall()):
+        _log(scenes[-1].repo, event, deadline, unquoted(reason))
+    return reason
+
+
+def _set_up(
+    event: Event, deadline: Deadline, deliver: Callable[[str], None] | None = None
+) -> tuple[list[Scene], Ledger]:
+    """The scenes that have opted in, and the ledger. While paused there are none, which `deliver` is told once."""
     here = find_repo(event.cwd)
     settings = load_settings(here)
     deadline.allow(settings.deadline)
-    if settings.is_paused or not event.conversation:  # with no ledger, the second try would be refused too
-        return ""
     ledger = Ledger(here, event)
+    if settings.is_paused:
+        from memhooks.hook.pause import tell_once
+
+        if deliver:
+            tell_once(event, settings, deliver)
+        return [], ledger
     scenes = [scene for scene in _scenes(event, here, settings, ledger) if _is_opted_in(scene, event, here, ledger)]
-    if not any(scene.settings.values.get("guard") == "stop" for scene in scenes):
-        return ""
-    home = scenes[-1].repo
-    reason = refusal_for(scenes, event, texts, ledger if home is here else Ledger(home, event), deadline.for_recall())
-    if reason:
-        _log(home, event, deadline, unquoted(reason))
-    return reason
+    # One ledger follows the agent into submodules and neighbouring repositories: that of where it stands.
+    return scenes, Ledger(scenes[-1].repo, event) if scenes and scenes[-1].repo is not here else ledger
 
 
 def _answer(
@@ -119,7 +122,7 @@ def _answer(
         if not event.can_inject:
             return "", 0, ""
         due = planned()
-        due.claim(deadline - time.monotonic() + _CLAIM_MARGIN_SECONDS)
+        due.claim(_claim_seconds(deadline))
     if not due.keys() and event.moment != "after_compaction":
         return "", 0, ""
 
@@ -128,7 +131,7 @@ def _answer(
     from memhooks.recall.render import render
     from memhooks.recall.select import select
 
-    answers = ask(scene.repo, scene.settings, [*due.calls.values()], deadline)
+    answers = ask(scene.repo, scene.settings, [*due.calls.values()], deadline, mutes=scene.mutes())
     with ledger:
         selection = select(answers, due.most, due.is_new, due.waiting())
         shorten(scene.repo, selection.chosen, scene.task, deadline)
@@ -144,13 +147,16 @@ def _answer(
     return text, count, next((answer.delay for answer in answers if answer.delay), "")
 
 
-def _warning(scenes: list[Scene], event: Event, ledger: Ledger, deadline: Deadline) -> str:
+def _guard(scenes: list[Scene], event: Event, ledger: Ledger, deadline: Deadline, reply: Reply) -> None:
     """The guard stands apart from recall: neither the token cap nor a fault in one holds back the other."""
     try:
-        return warning_for(scenes, event, ledger, deadline.for_recall())
+        reply.add_warning(scenes, ledger, deadline.for_recall(), _claim_seconds(deadline.for_recall()))
     except Exception as error:
         _log(scenes[-1].repo, event, deadline, error=f"guard: {type(error).__name__}: {error}")
-        return ""
+
+
+def _claim_seconds(deadline: float) -> float:
+    return deadline - time.monotonic() + _CLAIM_MARGIN_SECONDS
 
 
 def _scenes(event: Event, here: Repo, settings: Settings, ledger: Ledger) -> list[Scene]:

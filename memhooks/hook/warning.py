@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import time
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_bytes
+from memhooks.hook.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from memhooks.core.event import Event, Span, Target
     from memhooks.core.repo import Repo
     from memhooks.guard.dossier import Dossier
     from memhooks.guard.hunks import Hunk
     from memhooks.guard.repeats import Repeat
-    from memhooks.hook.ledger import Ledger
     from memhooks.recall.scene import Scene
 
 _MOST_WARNINGS = 2
@@ -31,27 +32,55 @@ _ADVICE = "Check that this reason no longer holds. If it does, change course; if
 _REFUSAL = "This edit was not made. If that reason no longer holds, send the same edit again, and it will go through."
 
 
-def warning_for(scenes: Sequence[Scene], event: Event, ledger: Ledger, deadline: float) -> str:
-    """Empty if there is none. It is marked as given, so the caller must deliver it."""
-    targets = [*(() if event.failed else event.targets), *ledger.earlier_targets(event)]
-    deadline -= (deadline - time.monotonic()) * (1 - _SHARE_OF_TIME)
-    repeats = []
-    for scene in scenes:
-        if event.can_inject and _is_on(scene) and (places := _edited(scene.repo, targets)):
-            repeats += _repeats(scene.repo, places, event, ledger, deadline, {})
-    return _once(repeats, scenes[-1].repo, event, ledger, _ADVICE)
+class Reply:
+    """A hook's one reply. A warning waits in it for the pack, and counts as given only once it has gone out."""
+
+    def __init__(self, repo: Repo, event: Event, deliver: Callable[[str], None]) -> None:
+        self._repo, self._event, self._deliver = repo, event, deliver
+        self.warning = ""
+        self._ids: list[str] = []
+        self._sent = _thread.allocate_lock()  # when time is up, another thread finishes the reply
+
+    def add_warning(self, scenes: Sequence[Scene], ledger: Ledger, deadline: float, claim_seconds: float) -> None:
+        event = self._event
+        targets = [*(() if event.failed else event.targets), *ledger.earlier_targets(event)]
+        deadline -= (deadline - time.monotonic()) * (1 - _SHARE_OF_TIME)
+        repeats = []
+        for scene in scenes:
+            if event.can_inject and _is_on(scene) and (places := _edited(scene.repo, targets)):
+                repeats += _repeats(scene, places, event, ledger, deadline, {})
+        repeats = _claimed(repeats, ledger, claim_seconds)
+        self.warning, self._ids = _worded(repeats, _ADVICE), [repeat.id for repeat in repeats]
+
+    def send(self, pack: str) -> None:
+        """Under one header with the warning. After `finish` this never returns, so the pack does not count as given."""
+        self._sent.acquire()
+        self._deliver(
+            self.warning + "\n" + pack.removeprefix(self.warning.partition("\n")[0]) if self.warning else pack
+        )
+
+    def finish(self) -> None:
+        """Send the warning alone if no pack has come."""
+        if self.warning:
+            if self._sent.acquire(blocking=False):
+                self._deliver(self.warning)
+            with Ledger(self._repo, self._event) as ledger:
+                ledger.settle([*map(_key, self._ids)])
+            _count(self._repo, self._event, self._ids)
 
 
 def refusal_for(scenes: Sequence[Scene], event: Event, texts: dict[str, str], ledger: Ledger, deadline: float) -> str:
-    """The same for an edit that would leave these `texts`, where the user has set `stop`."""
+    """The warning for an edit that would leave these `texts`, where the user has set `stop`. It counts as given."""
     repeats = []
     for scene in scenes:
         if _is_on(scene) and scene.settings.values.get("guard") == "stop":
             named = {scene.repo.relative(file): text for file, text in texts.items()}
             proposed = {path: text.encode("utf-8", "replace") for path, text in named.items() if path}
             places = {path: spans for path, text in proposed.items() if (spans := _changed(scene.repo, path, text))}
-            repeats += _repeats(scene.repo, places, event, ledger, deadline, proposed)
-    return _once(repeats, scenes[-1].repo, event, ledger, _REFUSAL)
+            repeats += _repeats(scene, places, event, ledger, deadline, proposed)
+    if repeats := _claimed(repeats, ledger, float("inf")):
+        _count(scenes[-1].repo, event, [repeat.id for repeat in repeats])
+    return _worded(repeats, _REFUSAL)
 
 
 def _changed(repo: Repo, path: str, text: bytes) -> Sequence[Span]:
@@ -70,25 +99,30 @@ def _on_disk(repo: Repo, path: str) -> bytes | None:
         return None
 
 
-def _once(repeats: list[Repeat], repo: Repo, event: Event, ledger: Ledger, advice: str) -> str:
+def _claimed(repeats: list[Repeat], ledger: Ledger, seconds: float) -> list[Repeat]:
+    """Of hooks that run side by side, one warns."""
+    if repeats:
+        with ledger:
+            repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))]
+            ledger.claim([_key(repeat.id) for repeat in repeats], seconds)
+    return repeats
+
+
+def _worded(repeats: list[Repeat], advice: str) -> str:
     """Those beyond the first few are only counted, so that no edit is refused twice."""
     if not repeats:
         return ""
     from memhooks.guard.wording import warning
-    from memhooks.hook.tally import note_warnings
     from memhooks.recall.render import HEADER
 
-    with ledger:  # of hooks that run side by side, one warns
-        repeats = [repeat for repeat in repeats if ledger.is_open(_key(repeat.id))]
-        ledger.settle([_key(repeat.id) for repeat in repeats])
-    note_warnings(repo, event, [repeat.id for repeat in repeats[:_MOST_WARNINGS]])
     more = [f"`memhooks check` lists {len(rest)} more."] if (rest := repeats[_MOST_WARNINGS:]) else []
-    return "\n".join([HEADER, *map(warning, repeats[:_MOST_WARNINGS]), *more, advice]) if repeats else ""
+    return "\n".join([HEADER, *map(warning, repeats[:_MOST_WARNINGS]), *more, advice])
 
 
-def with_pack(warning: str, pack: str) -> str:
-    """Both under one header."""
-    return warning + "\n" + pack.removeprefix(warning.partition("\n")[0]) if warning else pack
+def _count(repo: Repo, event: Event, ids: list[str]) -> None:
+    from memhooks.hook.tally import note_warnings
+
+    note_warnings(repo, event, ids[:_MOST_WARNINGS])
 
 
 def unquoted(warning: str) -> str:
@@ -117,7 +151,7 @@ def _edited(repo: Repo, targets: Sequence[Target]) -> dict[str, Sequence[Span]]:
 
 
 def _repeats(
-    repo: Repo,
+    scene: Scene,
     places: dict[str, Sequence[Span]],
     event: Event,
     ledger: Ledger,
@@ -127,6 +161,8 @@ def _repeats(
     from memhooks.guard.repeats import Comparison
     from memhooks.local.records.folders import has_conversations
 
+    repo = scene.repo
+
     def hunks_of(known: Dossier) -> list[Hunk]:
         from memhooks.guard.hunks import hunks_between
 
@@ -134,9 +170,7 @@ def _repeats(
         return [] if text is None else hunks_between(known.text, text)
 
     def is_due(id: str) -> bool:
-        from memhooks.recall.mutes import Mutes
-
-        return ledger.is_open(_key(id)) and not Mutes(repo).has(id)
+        return ledger.is_open(_key(id)) and not scene.mutes().has(id)
 
     head = repo.head()
     if not head or any(os.path.exists(f"{repo.git_dir}/{name}") for name in _UNDER_WAY):

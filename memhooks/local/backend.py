@@ -47,6 +47,10 @@ class LocalBackend:
         candidates = self._healing(lambda: self._with_reasons(self._offers(request, is_excluded, only)))
         return candidates, next((source.delay for source in reversed(self._sources.all) if source.delay), "")
 
+    @property
+    def is_indexing(self) -> bool:
+        return any(source.is_indexing for source in self._sources.all)
+
     def get(self, id: str, request: Request) -> Memory | None:
         found = self._healing(lambda: next(filter(None, (source.get(id) for source in self._sources.each())), None))
         return found and self._healing(lambda: self._with_reasons([Candidate(found)]))[0].memory

@@ -27,12 +27,22 @@ if TYPE_CHECKING:
 else:
     Protocol = object
 
+
+def _keeps(kind: str, folder: str) -> bool:
+    return os.path.isdir(os.path.join(state.user_dir(kind), folder))
+
+
+# Each one's class, and whether it may hold anything: if not, a hook never loads its code.
 # In the order of what their memories are worth, which settles ties and decides whose id a name is.
-SOURCES = {
-    "conversations": "memhooks.local.conversations.source:ConversationSource",
-    "records": "memhooks.local.records.source:RecordSource",
-    "reviews": "memhooks.local.reviews.source:ReviewSource",
-    "commits": "memhooks.local.commits.source:CommitSource",
+SOURCES: dict[str, tuple[str, Callable[[Repo], bool]]] = {
+    "conversations": (
+        "memhooks.local.conversations.source:ConversationSource",
+        # An index that has outlived them must be opened, to be emptied.
+        lambda repo: _keeps("cache", "conversations") or _keeps("data", "journals") or has_conversations(repo),
+    ),
+    "records": ("memhooks.local.records.source:RecordSource", lambda _: True),
+    "reviews": ("memhooks.local.reviews.source:ReviewSource", lambda _: _keeps("data", "reviews")),
+    "commits": ("memhooks.local.commits.source:CommitSource", lambda _: True),
 }
 # These bound a hook's work on any source, so that it takes as long in a huge project as in a large one.
 HOOK_ROWS_PER_TERM = 600
@@ -43,6 +53,7 @@ class Source(Protocol):
     """One kind of memory. It is built with the `Sources` that it belongs to, and opens nothing until told to."""
 
     delay: str = ""  # what the last offer could not consult yet
+    is_indexing: bool = False  # whether that was because its index is not ready
     is_stale: bool = False  # set on meeting a memory that changed since it was indexed: open again, and ask again
     words: WordIndex | None = None  # counts towards how rare a word is
 
@@ -87,17 +98,14 @@ class Embeddable(Protocol):
 
 
 class Sources:
-    """Every source, for one recall in one thread. For a hook (`unasked`) none of them waits for its index.
-
-    A hook also goes without conversations and reviews where none are kept, and never loads their code.
-    """
+    """Every source, for one recall in one thread. For a hook (`unasked`) none of them waits for its index."""
 
     def __init__(self, repo: Repo, *, unasked: bool = False) -> None:
         self.repo = repo
         self.unasked = unasked
         self.by_name: dict[str, Any] = {}  # for a source that needs another, as one that checks its memories in git
-        for name, reference in SOURCES.items():
-            if unasked and _is_unused(name, repo):
+        for name, (reference, is_used) in SOURCES.items():
+            if unasked and not is_used(repo):
                 continue
             module, _, kind = reference.partition(":")
             self.by_name[name] = getattr(__import__(module, fromlist=[kind]), kind)(self)
@@ -136,15 +144,6 @@ class Sources:
     def close(self) -> None:
         for source in self.all:
             source.close()
-
-
-def _is_unused(source: str, repo: Repo) -> bool:
-    def exists(kind: str, folder: str) -> bool:
-        return os.path.isdir(os.path.join(state.user_dir(kind), folder))
-
-    if source == "conversations":  # an index that has outlived them must be opened, to be emptied
-        return not (exists("cache", "conversations") or exists("data", "journals") or has_conversations(repo))
-    return source == "reviews" and not exists("data", "reviews")
 
 
 def index_job(repo: Repo) -> None:

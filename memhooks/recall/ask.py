@@ -31,6 +31,7 @@ def ask(
     calls: Sequence[tuple[str, Question]],
     deadline: float | None = None,
     read: Read | None = None,
+    mutes: Mutes | None = None,
 ) -> list[Answer]:
     """One answer for each (backend name, question), in order. `read` takes the place of a backend's search.
 
@@ -38,7 +39,7 @@ def ask(
     What the user has muted is left out, except from a search.
     """
     local = LocalBackend(repo, settings, unasked=deadline is not None)
-    mutes = Mutes(repo)
+    mutes = mutes or Mutes(repo)
     if deadline is None:
         deadline = time.monotonic() + settings.values.get("deadline", _SECONDS_FOR_A_COMMAND)
     # A generator: the servers are started first, and `local` answers while they work.
@@ -78,4 +79,4 @@ def _ask_local(local: LocalBackend, question: Question, deadline: float, read: R
         )
     except BackendError as error:
         return Answer(LOCAL, question, error=str(error))
-    return Answer(LOCAL, question, candidates, delay=delay)
+    return Answer(LOCAL, question, candidates, delay=delay, is_indexing=local.is_indexing)

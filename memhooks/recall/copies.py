@@ -46,7 +46,7 @@ def with_originals(answers: Sequence[Answer]) -> Sequence[Answer]:
                 candidate = Candidate(Memory(**own.memory.fields()), candidate.evidence, own.sequels)
                 candidate.memory.why = ""
             candidates.append(candidate)
-        return Answer(answer.backend, answer.question, candidates, error=answer.error, delay=answer.delay)
+        return answer.with_candidates(candidates)
 
     return [replaced(answer) if answer in theirs else answer for answer in answers]
 

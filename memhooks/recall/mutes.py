@@ -76,7 +76,7 @@ class Mutes:
         candidates = [candidate for candidate in answer.candidates if not self.covers(candidate.memory)]
         for candidate in candidates:
             candidate.sequels = [sequel for sequel in candidate.sequels if not self.covers(sequel)]
-        return Answer(answer.backend, answer.question, candidates, error=answer.error, delay=answer.delay)
+        return answer.with_candidates(candidates)
 
 
 def add(repo: Repo, mute: Mute) -> None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from memhooks.core.config import Settings
     from memhooks.core.event import Span, Target
     from memhooks.core.repo import Repo
+    from memhooks.recall.mutes import Mutes
     from memhooks.routing.route import Route
 
 # An edit bears on the lines around it, as a diff shows them.
@@ -39,6 +40,7 @@ class Scene:
         self.failure = ""  # what a command that has just failed printed
         self.anchors: list[str] = []  # those that steer this prompt
         self.unseen_anchors: list[str] = []  # of these, the ones that the conversation has not been over
+        self._mutes: Mutes | None = None
         for target in targets:
             if (path := repo.relative(target.path)) is not None:
                 margin = _CONTEXT_LINES if target.action == "edit" else 0
@@ -77,6 +79,13 @@ class Scene:
         self.unseen_anchors = [anchor for anchor in self.anchors if not is_seen(anchor)]
         for path in [*self.anchors, *in_mind] if prompts.has_subject(prompt) else self.unseen_anchors:
             self.add_route(path)
+
+    def mutes(self) -> Mutes:
+        """Read once, and never by an idle hook."""
+        from memhooks.recall.mutes import Mutes
+
+        self._mutes = self._mutes or Mutes(self.repo)
+        return self._mutes
 
     def warnings(self) -> list[str]:
         found = [warning for route in self.routes.values() for warning in route.warnings]

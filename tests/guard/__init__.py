@@ -63,9 +63,9 @@ def build(folder):
     project.git("tag", "fix", project.commit("Fix the crash on refunding an unknown charge", {"pay.py": FIXED}, day(4)))
 
 
-def configure(project, setting=""):
+def configure(project, setting="", deadline=30):
     """A hook knows its longer deadline only once the config is parsed, so that is done and cached here."""
-    write_config(f"[defaults]\ndeadline = 30\n{setting}\n")
+    write_config(f"[defaults]\ndeadline = {deadline}\n{setting}\n")
     time.sleep(0.02)  # a file that has only just changed is not cached
     load_settings(find_repo(str(project.root)))
 

@@ -1,9 +1,14 @@
 """Warnings through the real hook."""
 
+import subprocess
+import sys
+import time
+
 import pytest
 
 from examples.agent import Agent
 from tests.guard import CHECK, FIXED, POST, REASON, RETRY, REWORDED, configure, edit, short, warnings
+from tests.hook import eventually
 
 
 def test_a_reverted_change_is_warned_of_once_with_its_reason(billing, agent):
@@ -105,3 +110,37 @@ def test_a_revert_on_another_branch_does_not_count(billing, agent):
 def test_a_warning_does_not_depend_on_recall(billing, agent, setting):
     configure(billing, setting)
     assert edit(agent, POST, RETRY)
+
+
+WITH_FAULTY_RECALL = """
+import os, time
+from memhooks.cli import main
+from memhooks.recall import ask
+ask.ask = lambda *arguments, **options: {}
+main(["hook", "claude"])
+"""
+
+
+def with_faulty_recall(agent, fault):
+    """The reply to the edit that repeats the reverted change."""
+    (agent.root / "pay.py").write_text(FIXED.replace(POST, RETRY))
+    change = {"file_path": str(agent.root / "pay.py"), "old_string": POST, "new_string": RETRY}
+    payload = agent.payload("PostToolUse", tool_name="Edit", tool_input=change)
+    command = [sys.executable, "-c", WITH_FAULTY_RECALL.format(fault)]
+    return subprocess.run(command, input=payload, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize("fault", ["1 / 0", "time.sleep(600)"])
+def test_a_warning_comes_once_even_if_recall_fails_or_hangs(billing, agent, fault):
+    billing.run("index")
+    configure(billing, deadline=4)
+    assert with_faulty_recall(agent, fault).count(b"Warning: pay.py:8-13 repeats") == 1
+    time.sleep(4 + 1)  # any claim has lapsed
+    assert not edit(agent, "    log(reply)\n", "    log(reply, card)\n")
+
+
+def test_a_hook_that_is_killed_leaves_its_warning_to_the_next(billing, agent):
+    billing.run("index")
+    configure(billing, deadline=4)
+    assert not with_faulty_recall(agent, "os._exit(0)")
+    assert eventually(lambda: edit(agent, "    log(reply)\n", "    log(reply)\n"))

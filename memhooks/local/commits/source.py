@@ -32,7 +32,7 @@ class CommitSource:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.head = sources.repo.head() or ""
-        self.delay = ""
+        self.delay, self.is_indexing = "", False
         self.history: History | None = None
         self.words: WordIndex | None = None
 
@@ -136,7 +136,7 @@ class CommitSource:
         if indexer.catch_up(repo, self.head, history, _HOOK_COMMITS_READ, HOOK_WAIT_SECONDS):
             history = open_history(repo, self.head, HOOK_WAIT_SECONDS)
         else:
-            self.delay = "the local index is still being built"
+            self.delay, self.is_indexing = "the local index is still being built", True
         jobs.start(repo, "index")  # even so, since new commits may bring new record folders
         return history
 

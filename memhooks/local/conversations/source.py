@@ -30,7 +30,7 @@ class ConversationSource:
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-        self.delay = ""
+        self.delay, self.is_indexing = "", False
         self.is_excluded: Callable[[Memory], bool] = lambda memory: False
         self.shelf: Shelf | None = None
         self._indexes: dict[str, WordIndex] = {}
@@ -110,7 +110,7 @@ class ConversationSource:
         try:
             indexer.update(self.sources.repo, most_bytes=_HOOK_BYTES_READ, wait=HOOK_WAIT_SECONDS)
         except MemHooksError:
-            self.delay = "conversations are still being indexed"
+            self.delay, self.is_indexing = "conversations are still being indexed", True
             jobs.start(self.sources.repo, "index")
 
     def _words(self, shelf: Shelf, table: str) -> WordIndex:

@@ -36,7 +36,7 @@ class RecordSource:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.owner = state.digest(sources.repo.root)
-        self.delay = ""
+        self.delay, self.is_indexing = "", False
         self.records: Records | None = None
         self.words: WordIndex | None = None
         self._identities: dict[str, int] | None = None
@@ -149,7 +149,7 @@ class RecordSource:
         try:
             return indexer.update(self.sources.repo, most=_HOOK_RECORDS_READ, wait=HOOK_WAIT_SECONDS)
         except MemHooksError:
-            self.delay = "Markdown records are still being indexed"
+            self.delay, self.is_indexing = "Markdown records are still being indexed", True
             jobs.start(self.sources.repo, "index")
             return 0
 

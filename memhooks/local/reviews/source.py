@@ -30,7 +30,7 @@ class ReviewSource:
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-        self.delay = ""
+        self.delay, self.is_indexing = "", False
         self.shelf: Shelf | None = None
         self._index: WordIndex | None = None
 
@@ -57,7 +57,7 @@ class ReviewSource:
 
             self.shelf = Shelf(repo, db, lambda: self.sources.by_name["commits"].history, unasked=self.sources.unasked)
         if not db or index.facts_of(db).get("stamps") != stamps:
-            self.delay = "pull requests are still being indexed"
+            self.delay, self.is_indexing = "pull requests are still being indexed", True
             jobs.start(repo, "index")
 
     def offer(self, request: Request) -> Iterable[Candidate]:
