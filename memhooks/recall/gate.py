@@ -16,18 +16,7 @@ what `task_search.py` measures of the task, and for a cue its `fit`. `worth.py` 
 worth reading, by fitted weights. A server's memory reports `server` and what `remote/incoming.py` measures.
 There are no labels for the other sources, for servers or for a young history: their thresholds here are chosen.
 
-An excerpt of a conversation reports `conversation`, and these:
-
-| name | says |
-|---|---|
-| decides | the chance that the user settled something in it |
-| correction, corrections | how firmly the user corrected the agent in a target; how many excerpts do |
-| in play, rivals | how surely it is about a target; how many excerpts surely are |
-| wrote, lines written | the share of the target lines that it wrote, and their number |
-| words of the code | the mass of the words in it that name the target or what it defines |
-| forgotten | it is from this very conversation, before a compaction |
-| same failure, passed | the share of its failed command's output that is seen again; that command later passed |
-| recap | it is three lines on a recent conversation, which `capture` asks for |
+`decisions.py` has the rules for excerpts of conversations.
 
 What was said in a pull request reports `review`, and these:
 
@@ -79,20 +68,15 @@ _TIES = {
     "names the lines": _RARE_NAME,
     "entity": 1,
 }
-# An excerpt is long, so a hook takes only so many that are not corrections.
-_HOOK_EXCERPTS = 2
-_DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
-_FEW_RIVALS, _MANY_RIVALS = 3, 8
-# Where a file has drawn more corrections than this, the weaker ones need words of the task too.
-_FEW_CORRECTIONS, _FIRM_CORRECTION = 5, 0.85
-_HOOK_REVIEWS = 2
+_HOOK_REVIEWS, _FEW_RIVALS = 2, 3
 _SOME_SUBSTANCE, _MUCH_SUBSTANCE = 0.25, 0.5
 
 
 def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Candidate]:
     """Those of one answer's candidates that are worth reading, in their order."""
     best_commit: Evidence = {}
-    excerpts = asides = reviews = 0
+    excerpts: list[Evidence] = []
+    reviews = 0
     worthy = None
     if request.kind == "task" and request.unasked and (request.query or request.paths):
         candidates = [*candidates]
@@ -103,13 +87,10 @@ def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Cand
             if candidate in worthy:
                 yield candidate
         elif "conversation" in evidence and request.kind != "search":
-            is_spare = request.unasked and excerpts >= _HOOK_EXCERPTS and request.kind != "recent"
-            is_aside = request.unasked and _is_aside(evidence)
-            if _was_said(evidence, request) and (not is_spare or evidence.get("correction")):
-                asides += is_aside
-                if is_aside and asides > 1:
-                    continue
-                excerpts += 1
+            from memhooks.recall.decisions import is_worth_reading
+
+            if is_worth_reading(evidence, request, excerpts, is_answer=_answers(evidence)):
+                excerpts.append(evidence)
                 yield candidate
         elif "review" in evidence and request.kind != "search":
             if _was_reviewed(evidence, request) and not (request.unasked and reviews >= _HOOK_REVIEWS):
@@ -203,61 +184,6 @@ def _passes(evidence: Evidence, request: Request) -> bool:
     if has("placed") or has("names the lines", 0) >= _RARE_NAME or (has("anchor") and not request.query):
         return True
     return _bears_on(evidence) if request.unasked else _answers(evidence) or _is_likely(evidence, request)
-
-
-def _was_said(evidence: Evidence, request: Request) -> bool:
-    """For an excerpt of a conversation."""
-    decides, in_play, rivals, mass, of_code = (
-        evidence.get(name, 0) for name in ("decides", "in play", "rivals", "words", "words of the code")
-    )
-    has = evidence.get
-    if request.kind == "failure":
-        return has("same failure", 0) >= (0.6 if has("passed") else 0.9)
-    if request.kind == "recent":
-        return bool(has("recap")) or (decides >= _DECIDES_FIRMLY and not has("says nothing"))
-    if has("wrote") and not request.unasked:
-        return True
-    if request.kind == "cue":
-        return bool(has("correction")) or (decides >= _DECIDES and _answers(evidence))
-    is_on_subject = _is_on_subject(evidence)
-    if decides < _DECIDES:
-        return decides >= 0.4 and in_play >= 0.5 and is_on_subject
-    if has("forgotten") or has("wrote"):
-        return True
-    # Somebody who asks about certain lines of a much-discussed file is not after all that was said about it.
-    if not (request.unasked or request.query) and any(request.paths.values()):
-        return in_play >= 0.7 and rivals == 1
-    if has("correction") and (has("corrections", 0) <= _FEW_CORRECTIONS or has("correction", 0) >= _FIRM_CORRECTION):
-        return True
-    if in_play >= 0.4 and (rivals <= _FEW_RIVALS or is_on_subject):
-        return in_play >= 0.55 or mass > 0 or of_code > 0 or not rivals
-    return _was_said_of(evidence, request)
-
-
-def _is_on_subject(evidence: Evidence) -> bool:
-    has = evidence.get
-    return has("words matched", 0) >= 2 and has("words", 0) >= 1.3 and has("share of question", 0) >= 0.3
-
-
-def _is_aside(evidence: Evidence) -> bool:
-    """One of many excerpts about a file, with nothing else to tie it to the task. A hook takes only one such."""
-    has = evidence.get
-    return has("rivals", 0) > _MANY_RIVALS and not (has("wrote") or has("forgotten") or _is_on_subject(evidence))
-
-
-def _was_said_of(evidence: Evidence, request: Request) -> bool:
-    """Where only words tie an excerpt to the task."""
-    mass, matched, in_title, of_code = (
-        evidence.get(name, 0) for name in ("words", "words matched", "words in title", "words of the code")
-    )
-    share = evidence.get("share of prompt", 0)
-    if of_code >= 1.5 and mass >= 0.7 and share >= 0.15 and evidence.get("rivals", 0) <= _FEW_RIVALS:
-        return True
-    if in_title >= 0.85 * max(matched, 1) and share >= 0.5:  # each of the words is rare, unlike those of a chore
-        return True
-    if not request.unasked:
-        return _answers(evidence) or (in_title >= 0.85 and share >= 0.75)
-    return matched >= 2 and in_title >= 1.8 and share >= (0.5 if evidence.get("in play") else 0.75)
 
 
 def _was_reviewed(evidence: Evidence, request: Request) -> bool:
