@@ -43,6 +43,7 @@ COMMANDS = {
     "search": "look through every connected backend",
     "timeline": "list what came before and after a memory",
     "show": "print memories in full",
+    "graph": "list what memories name together with a file, symbol or technology",
     "mcp": "serve MemHooks over MCP on standard input and output",
     "view": "open a local page on routes, packs and recent hooks",
     "hook": "answer one runtime event (runtimes call this)",

@@ -14,6 +14,7 @@ from memhooks.core.repo import Repo
 from memhooks.core.words import words
 from memhooks.local import database
 from memhooks.local.embeddings import store as vectors
+from memhooks.local.entities import index as graph
 from memhooks.recall import mutes
 from memhooks.store import catalog, usage
 
@@ -46,6 +47,7 @@ def purge(repo: Repo, texts: Iterable[str], ids: Collection[str] = ()) -> None:
                 state.save(path, {"count": 0, "tracked": watch["tracked"], "stamps": {worktree: ()}})
     _wipe_vectors(repo)
     catalog.reindex(repo)
+    graph.wipe(repo)
 
 
 def _files(folder: str, pattern: str) -> list[str]:

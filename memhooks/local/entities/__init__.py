@@ -1,0 +1,1 @@
+"""The entity graph: what the memories of every source name, and so what is named together."""
