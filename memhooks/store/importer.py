@@ -54,7 +54,7 @@ class Importer:
                 self.problems.append(f"{error.filename}: {error.strerror}; passed over")
                 continue
             for one in transcripts:
-                if self._checkouts.root_of(one.cwd):
+                if self._checkouts.root_of(one.cwd) or self._checkouts.root_of(one.resumed_in):
                     found[runtime, one.kept_id] = one
                 elif one.cwd and not os.path.exists(one.cwd):
                     self.gone_folders.add(one.cwd)
@@ -120,7 +120,7 @@ class Importer:
             raise _Unreadable("no turn could be read from it")
         if transcript.damaged_rows:
             self.problems.append(f"{transcript.path}: passed over {transcript.damaged_rows} damaged line(s)")
-        turns = turns_of(transcript, steps, self._checkouts)
+        turns = turns_of(transcript, steps, self._checkouts_of(transcript))
         return Conversation(
             runtime,
             transcript.kept_id,
@@ -130,6 +130,13 @@ class Importer:
             parent=transcript.parent,
             alias="" if transcript.parent else kept.alias_of(runtime, transcript.id),
         )
+
+    def _checkouts_of(self, transcript: Transcript) -> Checkouts:
+        """One that was resumed here after a move, or on another machine, began in a checkout that only it tells of."""
+        if self._checkouts.root_of(transcript.cwd) or not (root := self._checkouts.root_of(transcript.resumed_in)):
+            return self._checkouts
+        former = transcript.cwd.removesuffix(transcript.resumed_in.removeprefix(root))
+        return Checkouts(self.repo, [*self.former_folders, former])
 
     def _merge(self, conversation: Conversation, transcript: Transcript, name: str) -> str:
         """Take out what other conversations hold, and put in what only the kept one does."""

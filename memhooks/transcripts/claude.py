@@ -36,6 +36,9 @@ def _place(transcript: Transcript) -> None:
     for row in storage.rows(transcript):
         if cwd := text_at(row, "cwd"):
             transcript.cwd = cwd
+            if not os.path.exists(cwd):
+                folders = (text_at(last, "cwd") for last in storage.last_rows(transcript))
+                transcript.resumed_in = next(filter(None, folders), "")
             if transcript.id.startswith("agent-"):
                 transcript.id, transcript.parent = transcript.id.removeprefix("agent-"), text_at(row, "sessionId")
             return

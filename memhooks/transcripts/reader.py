@@ -33,6 +33,7 @@ class Transcript:
     changed: float  # seconds since 1970
     parent: str = ""  # for a subagent, the id of the conversation that started it
     branch: str = ""
+    resumed_in: str = ""  # where it last was, if the folder that it began in is gone
     damaged_rows: int = 0
     is_blank: bool = False  # if it names no folder, that is as it should be
 

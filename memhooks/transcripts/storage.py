@@ -15,6 +15,7 @@ from memhooks.runtimes.payload import objects_at, text_at
 from memhooks.transcripts.reader import Fields, Transcript
 
 READ_ERRORS = (OSError, sqlite3.Error)
+_END_BYTES = 1 << 18
 
 
 def home(variable: str, *default: str) -> Path:
@@ -45,6 +46,13 @@ def rows(transcript: Transcript) -> Iterator[Fields]:
                 yield row
             elif line.endswith(b"\n") and line.strip():
                 transcript.damaged_rows += 1
+
+
+def last_rows(transcript: Transcript) -> Iterator[Fields]:
+    """Those at the end of the file, newest first."""
+    with open(transcript.path, "rb") as file:
+        file.seek(max(transcript.size - _END_BYTES, 0))
+        return map(json_object, reversed(file.readlines()))
 
 
 def query(database: Path, statement: str, *values: object) -> Iterator[sqlite3.Row]:

@@ -69,6 +69,18 @@ def test_a_renamed_project_finds_its_past(project, tmp_path):
     assert edits(kept.load(str(kept_files()[0])))[0].path == "app/fetch.py"
 
 
+@pytest.mark.parametrize("folder", ["", "/app"])
+def test_a_conversation_that_was_resumed_here_after_a_move_is_this_projects(project, tmp_path, folder):
+    project.commit("Start", {"app/fetch.py": ""})
+    talk = Claude(f"{tmp_path}/gone{folder}", ID).user("Speed up the download step")
+    talk.call("Edit", file_path=f"{tmp_path}/gone/app/fetch.py", old_string="", new_string="pool = ThreadPool(8)")
+    talk.save()
+    assert "Found no conversations" in project.run("import").stdout
+    talk.cwd = f"{project.root}{folder}"
+    talk.user(RULE).save()
+    assert edits(only(project))[0].path == "app/fetch.py"
+
+
 def test_a_second_import_replaces_and_follows_a_rewind(project):
     talk = correction(project.root)
     talk.save()
