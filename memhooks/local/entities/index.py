@@ -4,6 +4,7 @@ Two entities are neighbours where a memory names both. Pairs are joined when ask
 grows in step with the memories, and leaving one memory out takes away exactly its links.
 """
 
+import functools
 import os
 from collections.abc import Callable, Iterable
 from glob import escape, glob
@@ -82,7 +83,7 @@ def _update_source(
 ) -> None:
     known = {digest for (digest,) in db.execute("SELECT digest FROM memories WHERE source = ?", (name,))}
     gone = known.copy()
-    ids: dict[tuple[str, str], int] = {}
+    id_of = functools.cache(functools.partial(_entity_id, db))
     for time, memory in source.between(Request(limit=database.ALL), oldest_first=True):
         digest = state.digest(f"{rules} {time} {memory.id} {memory.paths} {memory.tags} {memory.title} {memory.text}")
         gone.discard(digest)
@@ -92,9 +93,7 @@ def _update_source(
         named = named_in(memory).items()
         fields = (name, _storable(memory.id), digest, time, len(named))
         row = db.execute("INSERT INTO memories VALUES (NULL, ?, ?, ?, ?, ?)", fields).lastrowid
-        for entity in named - ids.keys():
-            ids[entity] = _entity_id(db, *entity)
-        db.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?)", ((ids[entity], row) for entity in named))
+        db.executemany("INSERT OR IGNORE INTO edges VALUES (?, ?)", [(id_of(*entity), row) for entity in named])
     if gone:
         rows = database.id_list(row for row, old in db.execute("SELECT id, digest FROM memories") if old in gone)
         db.execute(f"DELETE FROM edges WHERE memory IN {rows}")

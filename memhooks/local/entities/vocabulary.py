@@ -45,6 +45,10 @@ class Vocabulary:
         text = "\n".join([memory.title, _REVIEWER.sub("", prose_of(memory.text)), *memory.tags])
         if len(found := self._in_text(text)) >= _SWEEP_NAMES:
             found = self._in_text(memory.title[:200])
+        for path in paths:  # as in the subject "demux_mkv: skip bad blocks", which names the file and no symbol
+            if found.get(stem := basename(path).partition(".")[0]) == SYMBOL:
+                del found[stem]
+                found[path] = FILE
         return found | dict.fromkeys(paths if len(memory.paths) < _SWEEP_PATHS else (), FILE)
 
     def _in_text(self, text: str) -> Entities:
