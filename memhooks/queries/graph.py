@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import filterfalse
@@ -32,6 +33,7 @@ T = TypeVar("T")
 
 _EVIDENCE = 3
 _SUGGESTIONS = 10
+_AROUND_A_NAME = re.compile(r"^`|(?:\(\)|:\d+(?:-\d+)?)?`?$")
 
 
 def graph(scene: Scene, entity: str = "", limit: int = 20) -> dict[str, Any]:
@@ -124,7 +126,8 @@ def _answer(scene: Scene, graph: Graph, sources: Sources, typed: str, limit: int
     meant = [*filter(is_there, meant)] or meant
     if len(meant) != 1:
         listed = meant or [*filter(is_there, _alike(nodes, typed))][:_SUGGESTIONS]
-        message = f"{inline(typed)} may mean several entities" if meant else f"no memory names {inline(typed)}"
+        message = f"{inline(typed)} names several entities" if meant else f"no memory names {inline(typed)}"
+        message += "; did you mean one of these?" * bool(listed)
         status = "ambiguous" if meant else "unknown"
         return {"status": status, "message": message, "entities": [*map(_plain, listed[:limit])], "total": len(listed)}
     centre = meant[0]
@@ -142,7 +145,7 @@ def _answer(scene: Scene, graph: Graph, sources: Sources, typed: str, limit: int
 
 def _readings(scene: Scene, nodes: Sequence[Node], typed: str) -> Iterator[list[Node]]:
     """What a typed name may mean, from the strictest reading to the loosest."""
-    bare = typed.strip("`").removesuffix("()")
+    bare = _AROUND_A_NAME.sub("", typed)
     here = scene.repo.absolute(next(iter(scene.routes)))
     for name in (scene.repo.relative(os.path.join(here, bare)), typed, bare, BY_SPELLING.get(bare.lower())):
         yield [node for node in nodes if node.name == name]

@@ -131,8 +131,8 @@ class Graph:
         return sorted(counted, key=lambda pair: (-pair[1], -pair[0].memories, pair[0].name))
 
     def ties(self, centre: Node) -> list[Tie]:
-        """Strongest first. A memory shares one vote among what else it names, and a common name counts for less."""
-        query = """SELECT other.entity, count(*), sum(1.0 / (size - 1))
+        """Strongest first. A memory counts for less the more it names, and so does a name that many hold."""
+        query = """SELECT other.entity, count(*), sum(4.0 / (size + 2))
             FROM shown own JOIN edges other USING (memory) JOIN memories ON id = memory
             WHERE own.entity = ?1 AND other.entity != ?1 GROUP BY other.entity"""
         total = self._db.execute("SELECT count(*) FROM memories").fetchone()[0]
