@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     for merge in merges:
         print(printable(f"Merge {', '.join(one.id for one in merge.absorbed)} into {merge.kept.source}:"))
         print(textwrap.indent(printable(merge.content), "    "))
-    counted = f"{sum(1 + len(merge.absorbed) for merge in merges)} memories into {len(merges)}"
+    counted = plan.counted()
     if args.yes or (not args.dry_run and _agrees(f"Merge {counted}? [y/N] ")):
         consolidation.apply(repo, merges)
         print(f"Merged {counted}. `memhooks consolidate --undo` takes that back.")

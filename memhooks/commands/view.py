@@ -6,8 +6,6 @@ It only reads. Ctrl-C stops it.
 import argparse
 import os
 import sys
-import threading
-import webbrowser
 
 from memhooks.core.errors import UsageError
 from memhooks.core.repo import find_repo
@@ -23,20 +21,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from memhooks.serve import viewer
+    from memhooks.serve import desktop, viewer
 
     if not 0 <= args.port <= 65_535:
         raise UsageError("--port must be from 0 to 65535")
     with viewer.listen(args.port) as listener:
         address = f"http://{viewer.LOOPBACK}:{listener.getsockname()[1]}/"
         print(f"Serving {address} until Ctrl-C.", flush=True)
-        if not args.no_browser and _has_desktop():
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        if not args.no_browser and sys.stdout.isatty():
+            desktop.browse(address)
         viewer.serve(find_repo(os.curdir).root, listener)
     return 0
-
-
-def _has_desktop() -> bool:
-    """Without one, `webbrowser` would start a text browser in this terminal."""
-    has_display = sys.platform in ("darwin", "win32") or not {"DISPLAY", "WAYLAND_DISPLAY"}.isdisjoint(os.environ)
-    return has_display and sys.stdout.isatty()

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from memhooks import __version__
 from memhooks.core.errors import MemHooksError
@@ -21,15 +21,25 @@ _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, open_world
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 _DELETES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _HINTS = {
-    **dict.fromkeys(["recall", "why", "check", "search", "timeline", "get", "status"], _READS),
-    **dict.fromkeys(["note", "remember"], _ADDS),
-    "forget": _DELETES,
+    **dict.fromkeys(["recall", "why", "check", "search", "timeline", "get", "graph", "status"], _READS),
+    **dict.fromkeys(["note", "remember", "view"], _ADDS),  # a client should ask before a port is opened
+    **dict.fromkeys(["forget", "consolidate"], _DELETES),
 }
 _ERROR_BYTES = 1000
 
 
+class _Server(MCPServer[Any]):
+    async def list_tools(self) -> list[Tool]:
+        """Without empty defaults, which say nothing that `required` does not, and are paid for on every turn."""
+        tools = await super().list_tools()
+        for schema in (schema for tool in tools for schema in tool.input_schema["properties"].values()):
+            if not schema.get("default", True):
+                del schema["default"]
+        return tools
+
+
 def build(directory: str) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer("memhooks", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server("memhooks", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(directory)
     for name, hints in _HINTS.items():
         method = getattr(tools, name)

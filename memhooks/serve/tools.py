@@ -1,6 +1,7 @@
 """The MCP tools. A method's docstring and signature are what the model reads, so each word costs it on every turn."""
 
 import os
+import threading
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -14,14 +15,15 @@ from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.guard import changes
 from memhooks.local.health import index_health
 from memhooks.maintain.notes import add_note
-from memhooks.queries import listing, lookup, packs
+from memhooks.queries import graph, listing, lookup, packs
 from memhooks.queries.scenes import scene_at, scene_for
 from memhooks.queries.verdict import in_git, verdict_on
 from memhooks.queries.why import story_of
 from memhooks.recall.render import MAX_BYTES, PREAMBLE
 from memhooks.remote.inspection import check_backends
 from memhooks.routing.tree import hook_files
-from memhooks.serve import replies
+from memhooks.serve import desktop, replies
+from memhooks.store import consolidation
 from memhooks.store import memories as store
 
 # Models often send one string where a list belongs.
@@ -29,12 +31,16 @@ Strings = Annotated[Sequence[str], BeforeValidator(lambda value: [value] if isin
 MemoryType = Literal["decision", "architecture", "code_change", "error_fix", "pattern", "context", "preference"]
 Importance = Literal["critical", "high", "medium", "low"]
 
+_NEIGHBOURS = 12
+
 
 class Tools:
-    """Nothing is kept between calls, so each one sees the files and the config as they are then."""
+    """Only the viewer is kept between calls, so each one sees the files and the config as they are then."""
 
     def __init__(self, directory: str) -> None:
         self._root = find_repo(directory).root
+        self._viewer = ""
+        self._starting = threading.Lock()
 
     def recall(self, paths: Strings = (), prompt: str = "") -> str:
         """Why this code is as it is: past decisions, incidents and reverts. Call it before changing files, with their
@@ -83,6 +89,24 @@ class Tools:
     ) -> str:
         """Read memories in full, by id."""
         return replies.full_texts(_unless_failed(lookup.show(scene_at(self._root), ids)), offset)
+
+    def graph(self, entity: str = "") -> str:
+        """What memories name together with a file, symbol or technology."""
+        found = graph.graph(scene_at(self._root), entity, _NEIGHBOURS)
+        entries = [*filter(None, [found["message"]]), *graph.lines(found)]
+        return replies.index(packs.Pack("ok", [], found["warnings"]), entries)
+
+    def view(self) -> str:
+        """Open the viewer, a local page for the user."""
+        from memhooks.serve import viewer
+
+        with self._starting:
+            if not self._viewer:
+                listener = viewer.listen(0)
+                self._viewer = f"http://{viewer.LOOPBACK}:{listener.getsockname()[1]}/"
+                threading.Thread(target=viewer.serve, args=[self._root, listener], daemon=True).start()
+        desktop.browse(self._viewer)
+        return f"Tell the user: the viewer is at {self._viewer} until this MCP server ends."
 
     def status(self) -> str:
         """The state of the hook files, the index, capture and each backend."""
@@ -134,6 +158,19 @@ class Tools:
     def forget(self, id: str) -> str:
         """Delete one memory that remember or capture stored. To correct one, remember with supersedes instead."""
         return "\n".join(inline(line, 400) for line in store.forget(self._repo(), id))
+
+    def consolidate(self, confirm: bool = False) -> str:
+        """List duplicate memories. If the user agrees, confirm merges them."""
+        repo = self._project()
+        plan = consolidation.plan(repo)
+        if not plan.merges:
+            outcome = "Nothing to merge."
+        elif confirm:
+            consolidation.apply(repo, plan.merges)
+            outcome = f"Merged {plan.counted()}. `memhooks consolidate --undo` takes that back."
+        else:
+            outcome = f"Nothing was changed. confirm=true merges {plan.counted()}."
+        return replies.consolidation(plan, outcome)
 
     def _repo(self) -> Repo:
         return find_repo(self._root)

@@ -43,6 +43,9 @@ class Plan:
     merges: list[Merge]
     disputes: list[tuple[Stored, Stored]]  # older and newer: alike, but they may say different things
 
+    def counted(self) -> str:
+        return f"{sum(1 + len(merge.absorbed) for merge in self.merges)} memories into {len(self.merges)}"
+
 
 def plan(repo: Repo) -> Plan:
     """What is worth merging; it changes nothing. Personal and shared memories never meet."""
