@@ -6,6 +6,7 @@ import os
 
 from memhooks.core import state
 from memhooks.core.deadline import DEFAULT_SECONDS
+from memhooks.core.glance import once_in_a_hook
 from memhooks.core.identity import Identity
 from memhooks.core.repo import Repo, find_repo
 
@@ -67,6 +68,7 @@ def project_ids(repo: Repo) -> list[str]:
     return identity_of(repo).names
 
 
+@once_in_a_hook
 def identity_of(repo: Repo, depth: int = _MAX_LOCAL_CLONE_DEPTH) -> Identity:
     folder, url = main_checkout(repo), _remote_url(repo) if depth else ""
     # As git reads it. A committed link named `host:owner` must not make an address pass for a folder.

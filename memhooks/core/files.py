@@ -74,10 +74,11 @@ def _plain(text: str) -> str:
     return text.removeprefix(_MARK).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o666) -> None:
+def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o666, is_checked: bool = False) -> None:
     """Replace a file in one step, through any symlink and keeping its owner and permissions; `mode` is for a new file.
 
-    Disposable state passes `durable=False` to skip the wait for the disk.
+    Disposable state passes `durable=False` to skip the wait for the disk. Data that `is_checked` when it is read, and
+    so may come out of a power cut as zeros, is left in memory for as long as the system likes.
     """
     path = os.path.realpath(path)
     folder = os.path.dirname(path)
@@ -90,10 +91,10 @@ def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o
                 return _write_through(git_dir, path, data, durable, mode)
             except OSError:  # it is read-only, or on another file system
                 pass
-    return _write_through(folder, path, data, durable, mode)
+    return _write_through(folder, path, data, durable, mode, is_checked)
 
 
-def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int) -> None:
+def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int, is_checked: bool = False) -> None:
     draft = os.path.join(folder, f"{_DRAFT}{os.urandom(4).hex()}.tmp")
     try:
         if durable and folder not in _swept:
@@ -101,6 +102,8 @@ def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int
             remove_drafts(folder, _ABANDONED_SECONDS)
         with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as file:
             match_access(file.fileno(), path)
+            if is_checked:
+                _allocate(file.fileno(), len(data))
             file.write(data)
             if durable:
                 file.flush()
@@ -111,6 +114,15 @@ def _write_through(folder: str, path: str, data: bytes, durable: bool, mode: int
         if isinstance(error, OSError):
             error.filename = path
         raise
+
+
+def _allocate(descriptor: int, size: int) -> None:
+    """ext4 sends a file that has no blocks yet to the disk as it replaces another, and the next to replace it waits."""
+    if sys.platform == "linux":
+        try:
+            os.posix_fallocate(descriptor, 0, size)
+        except OSError:  # not on this file system; or the disk is full, which the write will say
+            pass
 
 
 def remove_drafts(folder: str, age: float = 0) -> None:

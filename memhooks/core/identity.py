@@ -60,6 +60,7 @@ class Identity:
             if self._token or os.access(git_dir, os.W_OK):
                 with Lock(os.path.join(self._notes, "lock"), _WAIT_SECONDS):
                     self._save(git_dir, names)
+                self._own = self._note(self._key())
         except (OSError, MemHooksError):  # the next call tries again
             pass
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memhooks.core import state
+from memhooks.core.glance import once_in_a_hook
 
 HOOK_FILE = "MEMHOOKS.md"
 _MAX_SYMBOLIC_REFS = 5
@@ -59,6 +60,7 @@ class Repo:
         """The path on disk of a root-relative name."""
         return os.path.normpath(os.path.join(self.root, relative))
 
+    @once_in_a_hook
     def relative(self, path: str) -> str | None:
         """The root-relative name with `/`, after symlinks: "" for the root, None outside it or in `.git`."""
         try:
@@ -70,6 +72,7 @@ class Repo:
         name = real[len(self.root) :].replace(os.sep, "/").lstrip("/")
         return None if ".git" in name.lower().split("/") else name
 
+    @once_in_a_hook
     def head(self) -> str | None:
         """The commit checked out; None before the first commit and outside git."""
         if not (self.git_dir and self.common_dir):
@@ -95,6 +98,7 @@ class Repo:
         return known[1] or None
 
 
+@once_in_a_hook
 def find_repo(path: str) -> Repo:
     """The repository of a file or directory, which need not exist.
 
@@ -109,7 +113,7 @@ def find_repo(path: str) -> Repo:
     for folder in _upwards(root or start):
         if git_dir := _git_dir(folder):
             below = os.path.join(root or folder, "")[len(os.path.join(folder, "")) :]
-            return Repo(root or folder, git_dir, below.replace(os.sep, "/"))
+            return _in_git(root or folder, git_dir, below.replace(os.sep, "/"))
         if not root and all(os.path.exists(os.path.join(folder, name)) for name in (".git", HOOK_FILE)):
             return Repo(folder)  # a copy of a repository, without what git needs
     if root:
@@ -128,6 +132,12 @@ def foreign_file(folder: str) -> str | None:
             except OSError:  # a draft that was just renamed
                 pass
     return None
+
+
+@once_in_a_hook
+def _in_git(root: str, git_dir: str, prefix: str) -> Repo:
+    """One object for all its paths, so that what it has found out is found out once."""
+    return Repo(root, git_dir, prefix)
 
 
 def _upwards(folder: str) -> list[str]:

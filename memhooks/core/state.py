@@ -10,6 +10,7 @@ import zlib
 
 from memhooks import __version__
 from memhooks.core.files import write_atomic
+from memhooks.core.glance import once_in_a_hook
 from memhooks.core.locks import Lock, LockBusyError
 
 TYPE_CHECKING = False
@@ -27,6 +28,7 @@ _SETTLED_NS = 10_000_000
 _BUILD_WAIT_SECONDS = 1.5
 
 
+@once_in_a_hook
 def user_dir(kind: str) -> str:
     """Our folder for the user's `config`, `cache` or `data`."""
     base = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
@@ -76,7 +78,7 @@ def save(path: str, value: Any) -> bool:
     """Store built-in values for this user alone. False if the disk refused, which costs only the cache."""
     data = marshal.dumps(value)
     try:
-        write_atomic(path, _checksum(data) + data, durable=False, mode=0o600)
+        write_atomic(path, _checksum(data) + data, durable=False, mode=0o600, is_checked=True)
     except OSError:
         return False
     return True

@@ -9,6 +9,7 @@ import errno
 import os
 
 from memhooks.core import state
+from memhooks.core.glance import once_in_a_hook
 from memhooks.core.redact import scrub
 from memhooks.core.repo import HOOK_FILE
 from memhooks.core.words import unique
@@ -38,8 +39,19 @@ def route_for(
 
     `sensitivities` are the labels that the user allows; None allows all.
     """
+    allowed = None if sensitivities is None else tuple(sensitivities)
     route = Route(repo.root, relative_path)
-    if sources := chain(repo, relative_path):
+    vars(route).update(
+        vars(_merged(repo, tuple(chain(repo, relative_path)), tuple(roles), allowed)), target=relative_path
+    )
+    return route
+
+
+@once_in_a_hook
+def _merged(repo: Repo, sources: Sequence[str], roles: Sequence[str], sensitivities: Collection[str] | None) -> Route:
+    """A prompt brings a dozen paths, most of them under the same hook files."""
+    route = Route(repo.root, "")
+    if sources:
         from memhooks.routing.merge import merge
 
         merge(route, [(source, summary(repo, source)) for source in sources], roles, sensitivities)
@@ -51,6 +63,7 @@ def chain(repo: Repo, relative_path: str) -> list[str]:
     return [source for folder in folders_down_to(repo, relative_path) if (source := hook_file_in(repo, folder))]
 
 
+@once_in_a_hook
 def folders_down_to(repo: Repo, relative_path: str) -> list[str]:
     """The root, and each directory that exists on the way from it to a path."""
     resolved = repo.relative(repo.absolute(relative_path))
@@ -70,6 +83,7 @@ def active_roles(*given: str) -> list[str]:
     return unique(filter(None, map(str.strip, names)))
 
 
+@once_in_a_hook
 def hook_file_in(repo: Repo, folder: str) -> str | None:
     """The root-relative name of this directory's hook file, however it is spelled."""
     for name in SPELLINGS:
