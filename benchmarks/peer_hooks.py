@@ -95,7 +95,7 @@ def first_prompt(bench: Bench) -> Callable[[int], float]:
     """As in a real conversation, the start has come before it, and the cues' answers have been fetched ahead."""
 
     def case(turn: int) -> float:
-        agent = Agent(bench.past.root, bench.past.env, str(bench.venv / "memhooks"))
+        agent = bench.agent()
         agent.send("SessionStart", source="startup")
         bench.past.wait_for_jobs()
         payload = agent.payload("UserPromptSubmit", prompt=bench.prompts[turn % len(bench.prompts)])
@@ -112,7 +112,7 @@ def connected(bench: Bench, server: Hindsight, *, local: bool = True) -> Bench:
     """Checked, because a hook that cannot reach its server would look fast."""
     past = bench.past
     peers.use_backends(past, [server], past.root.name, local=False)  # or its copies of commits would not show
-    pack = Agent(past.root, past.env, str(bench.venv / "memhooks")).prompt(bench.prompts[0])
+    pack = bench.agent().prompt(bench.prompts[0])
     if f". {server.kind} " not in pack:
         raise RuntimeError(f"our hook cited nothing from {server.kind}:\n{pack}")
     peers.use_backends(past, [server], past.root.name, local=local)
@@ -127,12 +127,11 @@ def latest_seeds(clone: Path) -> list[Seed]:
 
 
 def compare(bench: Bench, systems: dict[str, Cases], rounds: int) -> None:
-    bare = [str(bench.venv / "python"), "-c", "pass"]
     cases = {f"{system}: {name}": case for system, own in systems.items() for name, case in own.items()}
-    taken = timing.medians({"bare": lambda _: timing.seconds(bare, bench.past.root, bench.past.env)[0]} | cases, rounds)
-    report("python -c pass", {"ms": taken["bare"] * 1000})
+    taken = timing.ratios(cases, bench.bare, rounds)
+    report("python -c pass", {"ms": min(bench.bare() for _ in range(rounds)) * 1000})
     for system, own in systems.items():
-        report(system, {name: taken[f"{system}: {name}"] / taken["bare"] for name in own})
+        report(system, {name: taken[f"{system}: {name}"] for name in own})
 
 
 def main() -> None:

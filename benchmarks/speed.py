@@ -20,6 +20,8 @@ from examples.agent import Agent
 
 FILES = 10
 HOOK_FILE = "---\nrecall_queries:\n  - {}\n---\n"
+NEW_LINE = b"    attempts = retry_count(limit, %d);\n"
+RELEASE = "7f3b199"  # the last without the guard
 MEMORY = "---\nid: m{number}\ntype: decision\ndate: 2025-01-01\npaths: [{path}]\n---\n{text}\n"
 
 
@@ -36,11 +38,13 @@ class Bench:
         self.prompts = [past.git("log", "-1", "--format=%s", "--", path).strip() for path in self.files]
 
     def prepare(self) -> "Bench":
-        """Index, and cache blame. The root hook file has two cues."""
+        """Index, and read each file once, which caches its blame and its past. The root hook file has two cues."""
         cues = "\n  - ".join(f'"Why {prompt.replace(chr(34), "")}?"' for prompt in self.prompts[:2])
         (self.past.root / "MEMHOOKS.md").write_text(HOOK_FILE.format(cues))
         self.past.memhooks("recall", *self.files)
-        self.past.wait_for_jobs()
+        for path in self.files:
+            self.agent().read(path)
+            self.past.wait_for_jobs()
         return self
 
     def add_hook_files(self, count: int) -> "Bench":
@@ -60,32 +64,57 @@ class Bench:
             (store / f"m{number}.md").write_text(content)
         return self
 
+    def bare(self) -> float:
+        return timing.seconds([str(self.venv / "python"), "-c", "pass"], self.past.root, self.past.env)[0]
+
     def hook(self, moment: str, *, repeat: bool = False) -> Callable[[int], float]:
         """A case that times a prompt, read or edit in a new conversation; with `repeat`, its second time."""
 
         def case(turn: int) -> float:
-            agent = Agent(self.past.root, self.past.env, str(self.venv / "memhooks"))
-            path, prompt = self.files[turn % len(self.files)], self.prompts[turn % len(self.files)]
-            if moment == "prompt":
-                payload = agent.payload("UserPromptSubmit", prompt=prompt)
-            else:
+            agent, path, prompt = self.agent(), self.files[turn % FILES], self.prompts[turn % FILES]
+            file = self.past.root / path
+            text = file.read_bytes()
+            if moment != "prompt":
                 agent.prompt(prompt)
-                hunk = {"oldStart": 20, "oldLines": 1, "newStart": 20, "newLines": 1, "lines": ["-a", "+b"]}
-                tool = {"tool_name": moment.title(), "tool_input": {"file_path": str(self.past.root / path)}}
-                payload = agent.payload("PostToolUse", **tool, tool_response={"structuredPatch": [hunk]})
-            taken, reply = timing.seconds(agent.command, agent.root, self.past.env, payload)
-            if repeat:
+            for count in range(1 + repeat):
+                if moment == "prompt":
+                    payload = agent.payload("UserPromptSubmit", prompt=prompt)
+                elif moment == "read":
+                    payload = agent.payload("PostToolUse", tool_name="Read", tool_input={"file_path": str(file)})
+                else:
+                    change = agent.make_edit(path, text.count(b"\n") // 2 + 1, 1, [NEW_LINE % count])
+                    payload = agent.payload("PostToolUse", **change)
                 taken, reply = timing.seconds(agent.command, agent.root, self.past.env, payload)
-                assert not reply, "this hook was meant to be idle"
+            assert not (repeat and reply), "this hook was meant to be idle"
+            if moment == "edit":
+                file.write_bytes(text)
+            self.past.wait_for_jobs()
             return taken
 
         return case
 
+    def agent(self) -> Agent:
+        return Agent(self.past.root, self.past.env, str(self.venv / "memhooks"))
+
+    def bug_report(self) -> Callable[[int], float]:
+        """A prompt that quotes a message from the code, so that the hook searches the tree for it."""
+        message = self.past.git("grep", "-ohE", '"[A-Z][a-z]+( [a-z]+){4,}', "--", *self.files).splitlines()[0]
+
+        def case(turn: int) -> float:
+            agent = self.agent()
+            payload = agent.payload("UserPromptSubmit", prompt=f'Since last week it fails with {message}". Why?')
+            return timing.seconds(agent.command, agent.root, self.past.env, payload)[0]
+
+        return case
+
+    def unread_edit(self, turn: int) -> float:
+        """The guard studies a file's past when it is read. This one never was."""
+        shutil.rmtree(self.past.root / ".git/memhooks/dossiers", ignore_errors=True)
+        return self.hook("edit")(turn)
+
     def cold_blame(self, turn: int) -> float:
         shutil.rmtree(self.past.root / ".git/memhooks/blame")
-        taken = self.hook("read")(turn)
-        self.past.wait_for_jobs()
-        return taken
+        return self.hook("read")(turn)
 
 
 def _replayed(past: Past, copies: int) -> str:
@@ -123,11 +152,22 @@ def first_index(bench: Bench) -> dict[str, float]:
 
 
 def hook_costs(bench: Bench, rounds: int) -> dict[str, float]:
-    bare = [str(bench.venv / "python"), "-c", "pass"]
     cases = {f"{moment} that recalls": bench.hook(moment) for moment in ("prompt", "read", "edit")}
     cases |= {f"idle {moment}": bench.hook(moment, repeat=True) for moment in ("read", "edit")}
-    taken = timing.medians({"bare": lambda _: timing.seconds(bare, bench.past.root, bench.past.env)[0]} | cases, rounds)
-    return {name: taken[name] / taken["bare"] for name in cases} | {"bare ms": taken["bare"] * 1000}
+    cases["bug report"] = bench.bug_report()
+    return timing.ratios(cases, bench.bare, rounds) | {"bare ms": min(bench.bare() for _ in range(rounds)) * 1000}
+
+
+def edits_against(old: Bench, new: Bench, rounds: int) -> dict[str, float]:
+    """Edits with nothing to warn of, each as a multiple of the same edit's hook in `old` a moment before."""
+
+    def relative(make: Callable[[Bench], Callable[[int], float]]) -> Callable[[int], float]:
+        return lambda turn: 1 / make(old)(turn) * make(new)(turn)
+
+    cases = {"edit that recalls": relative(lambda bench: bench.hook("edit"))}
+    cases["idle edit"] = relative(lambda bench: bench.hook("edit", repeat=True))
+    unread = {"edit of a file never read": relative(lambda bench: bench.unread_edit)}
+    return timing.medians(cases, rounds) | timing.medians(unread, FILES)
 
 
 def growth(small: Bench, large: Bench, rounds: int) -> dict[str, float]:
@@ -145,7 +185,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--quick", action="store_true", help="leave out the larger history and trees")
+    parser.add_argument("--quick", action="store_true", help="leave out indexing, and the larger history and trees")
+    parser.add_argument("--against", default=RELEASE, metavar="COMMIT", help="of ours, to compare edits with")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         venv = timing.fresh_install(Path(folder))
@@ -154,10 +195,12 @@ def main() -> None:
             return Bench(args.clone, Path(folder, name), venv, copies)
 
         plain = bench("plain")
-        report(f"first index of {name_of(args.clone)}", first_index(plain))
         report("hooks", hook_costs(plain.prepare(), args.rounds))
-        report("blame not cached", {"slowest seconds": max(map(plain.cold_blame, range(FILES)))})
+        old = Bench(args.clone, Path(folder, "old"), timing.fresh_install(Path(folder, "earlier"), args.against))
+        report(f"against {args.against}", edits_against(old.prepare(), plain, args.rounds))
         if not args.quick:
+            report("blame not cached", {"slowest seconds": max(map(plain.cold_blame, range(FILES)))})
+            report(f"first index of {name_of(args.clone)}", first_index(plain))
             report("10,000 memories", hook_costs(bench("stored").add_memories(10_000).prepare(), args.rounds))
             report(
                 "2,000 hook files", growth(plain.prepare(), bench("wide").add_hook_files(2000).prepare(), args.rounds)

@@ -13,9 +13,13 @@ from benchmarks.past import BIN
 PROJECT = Path(__file__).parent.parent
 
 
-def fresh_install(folder: Path) -> Path:
-    """The `bin` of a new venv that holds this project's wheel, installed by that venv's own pip."""
-    replay.run(PROJECT, str(BIN / "uv"), "build", "--quiet", "--wheel", "--out-dir", str(folder / "dist"))
+def fresh_install(folder: Path, commit: str = "") -> Path:
+    """The `bin` of a new venv that holds this project's wheel, or that of a commit, installed by the venv's own pip."""
+    source = folder / "source" if commit else PROJECT
+    if commit:
+        replay.run(PROJECT, "git", "clone", "--quiet", "--shared", "--no-checkout", ".", str(source))
+        replay.run(source, "git", "checkout", "--quiet", replay.run(PROJECT, "git", "rev-parse", commit).strip())
+    replay.run(source, str(BIN / "uv"), "build", "--quiet", "--wheel", "--out-dir", str(folder / "dist"))
     replay.run(folder, sys.executable, "-m", "venv", "venv")
     replay.run(folder, str(folder / "venv/bin/pip"), "install", "--quiet", str(next(folder.glob("dist/*.whl"))))
     return folder / "venv/bin"
@@ -32,6 +36,19 @@ def medians(cases: dict[str, Callable[[int], float]], rounds: int) -> dict[str, 
     """Each case's median. The cases take turns, so that a busy moment costs them all alike; two rounds warm up."""
     samples = [{name: case(turn) for name, case in cases.items()} for turn in range(rounds + 2)]
     return {name: statistics.median(sample[name] for sample in samples[2:]) for name in cases}
+
+
+def ratios(cases: dict[str, Callable[[int], float]], unit: Callable[[], float], rounds: int) -> dict[str, float]:
+    """Each case's median as a multiple of `unit`, which is timed just before and after it, since machines drift."""
+
+    def in_units(case: Callable[[int], float]) -> Callable[[int], float]:
+        def sample(turn: int) -> float:
+            before, taken, after = unit(), case(turn), unit()
+            return 2 * taken / (before + after)
+
+        return sample
+
+    return medians({name: in_units(case) for name, case in cases.items()}, rounds)
 
 
 def peak_megabytes(command: list[str], cwd: Path, env: dict[str, str]) -> float:

@@ -27,6 +27,10 @@ class Agent:
 
     def edit(self, path: str, start: int, count: int, new_lines: list[bytes]) -> str:
         """Replace `count` lines from line `start` on, in the real file, and report it as the Edit tool does."""
+        return self.send("PostToolUse", **self.make_edit(path, start, count, new_lines))
+
+    def make_edit(self, path: str, start: int, count: int, new_lines: list[bytes]) -> dict[str, Any]:
+        """The same, but the report is returned and not sent."""
         file = self.root / path
         lines = file.read_bytes().splitlines(keepends=True) if file.exists() else []
         first, stop = start - 1, start - 1 + count
@@ -42,7 +46,7 @@ class Agent:
             "lines": [mark + _text([line]).rstrip("\n") for mark, part in parts for line in part],
         }
         change = {"file_path": str(file), "old_string": _text(old), "new_string": _text(new_lines)}
-        return self.send("PostToolUse", tool_name="Edit", tool_input=change, tool_response={"structuredPatch": [hunk]})
+        return {"tool_name": "Edit", "tool_input": change, "tool_response": {"structuredPatch": [hunk]}}
 
     def send(self, event: str, **fields: Any) -> str:
         done = subprocess.run(
