@@ -33,16 +33,15 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if not (path and name.startswith(_OURS)):
             return None
-        folder, stem = path[0], name.rpartition(".")[2]
-        if is_package := os.access(f"{folder}{os.sep}{stem}", os.F_OK):
-            folder, stem = f"{folder}{os.sep}{stem}", "__init__"
-        source, cached = f"{folder}{os.sep}{stem}.py", f"{folder}{os.sep}__pycache__{os.sep}{stem}{_ENDING}"
-        if not (bytecode := _current(cached, source)):
-            return None
-        spec = ModuleSpec(name, _Loader(name, source), origin=source, loader_state=bytecode)
-        spec.submodule_search_locations = [folder] if is_package else None
-        spec.has_location, spec.cached = True, cached
-        return spec
+        parent, stem = path[0], name.rpartition(".")[2]
+        for folder, file in ((parent, stem), (f"{parent}{os.sep}{stem}", "__init__")):
+            source, cached = f"{folder}{os.sep}{file}.py", f"{folder}{os.sep}__pycache__{os.sep}{file}{_ENDING}"
+            if bytecode := _current(cached, source):
+                spec = ModuleSpec(name, _Loader(name, source), origin=source, loader_state=bytecode)
+                spec.submodule_search_locations = None if folder is parent else [folder]
+                spec.has_location, spec.cached = True, cached
+                return spec
+        return None
 
 
 class _Loader(SourceFileLoader):

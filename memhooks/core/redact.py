@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from memhooks.core.credentials import credential_spans, merged
-
 REDACTED = "[redacted]"
 PRIVATE_CUT = "[…]"  # no word, so that it matches no search
 
@@ -17,6 +15,8 @@ _UNPRINTABLE = dict.fromkeys(
 
 def scrub(text: str) -> str:
     """The text as it may reach a pack, a backend, a log or a committed file."""
+    from memhooks.core.credentials import credential_spans
+
     text = strip_private(printable(text))
     for start, end in reversed(credential_spans(text)):
         text = text[:start] + REDACTED + text[end:]
@@ -53,6 +53,8 @@ def private_spans(text: str, *, closed_only: bool = False) -> list[tuple[int, in
         return []
     import re
     from bisect import bisect
+
+    from memhooks.core.credentials import merged
 
     code = [edge for found in re.finditer(_CODE, text) for edge in found.span()]
     spans, unclosed, meant = [], [], 0

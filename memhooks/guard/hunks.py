@@ -58,11 +58,12 @@ def hunks_between(old_text: bytes, new_text: bytes) -> list[Hunk]:
     """What `git diff` would show, without starting it."""
     if old_text == new_text:
         return []
-    from memhooks.local.commits.line_map import kept_lines
+    from memhooks.local.commits.line_map import changed_stretch
 
     old, new = old_text.splitlines(), new_text.splitlines()
-    gaps, old_at, new_at = [], 0, 0
-    for new_kept, old_kept in (*kept_lines(old, new), (len(new), len(old))):
+    start, kept, end = changed_stretch(old, new)
+    gaps, old_at, new_at = [], start, start
+    for new_kept, old_kept in (*kept, end):
         if old_kept > old_at or new_kept > new_at:
             gaps.append((old_at, old_kept, new_at, new_kept))
         old_at, new_at = old_kept + 1, new_kept + 1

@@ -28,6 +28,7 @@ WORD_COLUMNS = """title, body, detail=column, columnsize=0,
     tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 """
 _BUSY_SECONDS = 0.25
+_HOOK_PAGES = 60
 _CORRUPT, _NOT_A_DATABASE = 11, 26
 
 
@@ -60,6 +61,11 @@ def open_or_create(path: str, version: int, schema: str) -> Connection:
             f"BEGIN; {schema} PRAGMA user_version = {_stamp(version)}; COMMIT;"
         )
     return db
+
+
+def read_briefly(db: Connection) -> None:
+    """For a hook. One transaction spares a lock for each query, and reusing a few pages is faster than fresh memory."""
+    db.executescript(f"PRAGMA cache_size = {_HOOK_PAGES}; BEGIN")
 
 
 def _stamp(version: int) -> int:

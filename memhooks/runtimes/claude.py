@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 
-from memhooks.core.authorship import typed_by_person
 from memhooks.core.event import Event
-from memhooks.runtimes import subagents, targets
-from memhooks.runtimes.mentions import paths_in
+from memhooks.runtimes import targets
 from memhooks.runtimes.payload import (
     additional_context,
     cwd_of,
@@ -41,8 +39,10 @@ _UNTYPED_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 def read(payload: Payload) -> Event | None:
     name, cwd = text_at(payload, "hook_event_name"), cwd_of(payload)
     moment, message = _MOMENTS.get(name), text_at(payload, "prompt")
-    prompt = "" if payload.get("source") in _UNTYPED_SOURCES else typed_by_person(message)
+    prompt = _typed(message) if message and payload.get("source") not in _UNTYPED_SOURCES else ""
     if name == "PreToolUse" and payload.get("tool_name") in ("Agent", "Task"):
+        from memhooks.runtimes import subagents
+
         given = object_at(payload, "tool_input")
         subagents.announce(payload, text_at(given, "subagent_type") or "general-purpose", text_at(given, "prompt"))
     if not moment or (message and not prompt):
@@ -52,18 +52,23 @@ def read(payload: Payload) -> Event | None:
     if moment == "start" and payload.get("source") == "compact":
         moment = "after_compaction"
     elif moment == "subagent":
+        from memhooks.runtimes import subagents
+
         prompt = subagents.claim(payload)
     elif moment == "tool":
         calls = objects_at(payload, "tool_calls") or [payload]
         touched = [target for call in calls for target in _tool_targets(call, cwd)]
         if not (touched or failure):
             return None
-        if (
-            touched
-            and all(target.action in ("read", "search") for target in touched)
-            and subagents.is_task_owed(payload)
-        ):
-            moment, prompt = "subagent", _task_in_transcript(payload)
+        if "agent_id" in payload and touched and all(target.action in ("read", "search") for target in touched):
+            from memhooks.runtimes import subagents
+
+            if subagents.is_task_owed(payload):
+                moment, prompt = "subagent", _task_in_transcript(payload)
+    if prompt:
+        from memhooks.runtimes.mentions import paths_in
+
+        touched += paths_in(prompt, cwd)
     return Event(
         moment,
         runtime="claude",
@@ -73,7 +78,7 @@ def read(payload: Payload) -> Event | None:
         agent=text_at(payload, "agent_id"),
         role=text_at(payload, "agent_type"),
         prompt=prompt,
-        targets=targets.merged([*touched, *paths_in(prompt, cwd)]),
+        targets=targets.merged(touched),
         failed=name == "PostToolUseFailure" or object_at(payload, "tool_response").get("success") is False,
         failure=failure,
         can_inject=moment not in ("before_compaction", "stop"),
@@ -83,6 +88,12 @@ def read(payload: Payload) -> Event | None:
 
 def reply(event: Event, text: str) -> str:
     return additional_context(event.name, text) if text and event.can_inject else ""
+
+
+def _typed(message: str) -> str:
+    from memhooks.core.authorship import typed_by_person
+
+    return typed_by_person(message)
 
 
 def _tool_targets(call: Payload, cwd: str) -> list[Target]:

@@ -40,7 +40,7 @@ def claim(payload: Payload) -> str:
 
 def is_task_owed(payload: Payload) -> bool:
     """True once for a subagent that started without its task."""
-    is_owed = "agent_id" in payload and bool(memos.get(_owed_key(payload)))
+    is_owed = bool(memos.get(_owed_key(payload)))
     if is_owed:
         memos.drop(_owed_key(payload))
     return is_owed

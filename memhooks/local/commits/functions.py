@@ -12,6 +12,7 @@ _OPENERS = (
     *(b"def ", b"func ", b"fun ", b"fn ", b"function ", b"sub ", b"class ", b"impl "),
     *(b"async ", b"export ", b"pub ", b"public ", b"private ", b"protected "),
 )
+_STARTS = {b"{", *(opener[:3] for opener in _OPENERS)}  # a quick test that few lines pass
 _IMPORTS = (b"#include", b"import ", b"from ", b"use ", b"using ", b"require ", b"package ", b"} from ")
 _LONGEST_HEAD = 12
 
@@ -22,7 +23,8 @@ class Functions:
     def __init__(self, lines: Sequence[bytes]) -> None:
         self._length = len(lines)
         self.starts = [0]
-        for start in [at for at, line in enumerate(lines) if line.startswith(_OPENERS) or line == b"{"]:
+        likely = [(at, line) for at, line in enumerate(lines) if line[:3] in _STARTS]
+        for start in [at for at, line in likely if line.startswith(_OPENERS) or line == b"{"]:
             # Its comment and signature belong to it, back to the blank line.
             earliest = max(start - _LONGEST_HEAD, 0)
             while start > earliest and lines[start - 1]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from itertools import compress, count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from memhooks.core.event import Span
 
@@ -27,7 +28,22 @@ def spans_at_head(head: Sequence[bytes], working: Sequence[bytes], spans: Sequen
 
 
 def kept_lines(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
-    return _kept_lines(old, new, 0, len(old), 0, len(new), 0)
+    start, kept, (new_end, old_end) = changed_stretch(old, new)
+    ending = zip(range(new_end, len(new)), range(old_end, len(old)), strict=True)
+    return [*enumerate(range(start)), *kept, *ending]
+
+
+def changed_stretch(old: Sequence[bytes], new: Sequence[bytes]) -> tuple[int, list[tuple[int, int]], tuple[int, int]]:
+    """Where the first change starts, the lines kept from there on, and where the last change ends, as (new, old)."""
+    shortest = min(len(old), len(new))
+    start = _first_difference(old, new, shortest)
+    ending = min(_first_difference(reversed(old), reversed(new), shortest), shortest - start)
+    old_end, new_end = len(old) - ending, len(new) - ending
+    return start, _kept_lines(old, new, start, old_end, start, new_end, 0), (new_end, old_end)
+
+
+def _first_difference(old: Iterable[bytes], new: Iterable[bytes], otherwise: int) -> int:
+    return next(compress(count(), map(bytes.__ne__, old, new)), otherwise)
 
 
 def _old_range(pairs: list[tuple[int, int]], line: int) -> tuple[int, int]:

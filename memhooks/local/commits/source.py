@@ -50,6 +50,7 @@ class CommitSource:
     def open(self) -> None:
         history = self.history = self._caught_up() if self.head else None
         if history and self.sources.unasked:
+            database.read_briefly(history.db)
             oldest, size = max(history.newest_id - _HOOK_COMMITS_SEARCHED, 0), min(history.size, _HOOK_COMMITS_SEARCHED)
             self.words = WordIndex(history.db, size, history.newest_id, oldest=oldest, most=HOOK_ROWS_PER_TERM)
         elif history:
