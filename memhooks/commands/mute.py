@@ -6,11 +6,10 @@ Nothing is deleted: `search` and `show` still find it. A conversation's id mutes
 import argparse
 import os
 import shlex
-from datetime import date
 
 from memhooks.core.errors import MemHooksError
 from memhooks.core.redact import printable
-from memhooks.queries import listing, names
+from memhooks.queries import listing, muting
 from memhooks.queries.scenes import scene_at
 from memhooks.recall import mutes
 
@@ -28,8 +27,7 @@ def run(args: argparse.Namespace) -> int:
     scene = scene_at(os.getcwd())
     if not args.id:
         return _list(mutes.Mutes(scene.repo))
-    entry, memory = names.identify(scene, names.as_typed(scene, " ".join(args.id)))
-    mutes.add(scene.repo, {"backend": entry.backend, "id": entry.id, "ref": entry.ref, "date": str(date.today())})
+    entry, memory = muting.mute(scene, " ".join(args.id))
     what = f": {listing.excerpt(memory, 'summary')}" if memory else f", though {entry.backend} did not confirm that id."
     print(printable(f"Muted {entry.ref}{what}\nTo undo it: memhooks unmute {shlex.quote(entry.ref)}"))
     return 0

@@ -26,6 +26,11 @@ def ref_of(memory: Memory) -> str:
     return memory.id[:8] if is_commit(memory) else memory.id
 
 
+def is_personal(memory: Memory) -> bool:
+    """Whether it is this user's alone."""
+    return memory.backend == LOCAL and memory.source.startswith("personal/")
+
+
 def as_json(found: Pack, detail: Detail | None = None) -> dict[str, Any]:
     """`ref` is what `timeline` and `show` take. With no `detail`, texts are whole."""
     texts = [excerpt(one, detail) if detail else one.text for one in found.memories]

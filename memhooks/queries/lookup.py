@@ -1,7 +1,8 @@
 """Look-up in three steps: search for ids, see what came around one, and read those that matter."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
 from memhooks.core.config import LOCAL, Settings
@@ -22,14 +23,38 @@ from memhooks.store import usage
 from memhooks_adapters.base import Memory, Request
 
 MAX_LIMIT = 1000
-_MOST_FROM_A_SERVER = 100
+MOST_FROM_A_SERVER = 100
 _AGE = re.compile(r"(\d{1,4})([dw])")
+
+
+@dataclass
+class Matches:
+    answers: list[Answer]
+    ranked: list[Candidate]  # in the order in which they are listed
+    excluded: int
+    has_more: bool  # some backend gave all that it was asked for
 
 
 def search(scene: Scene, query: str, *, type: str = "", since: str = "", until: str = "", limit: int = 20) -> Pack:
     """The best matches in the scene's paths, the backends taking turns. With no query, the newest."""
     if not 1 <= limit <= MAX_LIMIT:
         raise UsageError(f"the limit must be from 1 to {MAX_LIMIT}")
+    found = matches(scene, query, limit, type=type, since=since, until=until)
+    return found_in(scene, found.answers, found.ranked[:limit], found.excluded)
+
+
+def matches(
+    scene: Scene,
+    query: str,
+    limit: int,
+    *,
+    type: str = "",
+    since: str = "",
+    until: str = "",
+    only: str | None = None,
+    keep: Callable[[Memory], bool] | None = None,
+) -> Matches:
+    """Up to `limit` from each backend, or from `only` that one. `keep` is one more filter."""
     first, last = _day(since), _day(until)
     if first and last and first > last:
         raise UsageError(f"the dates end on {last}, before they start on {first}")
@@ -38,26 +63,29 @@ def search(scene: Scene, query: str, *, type: str = "", since: str = "", until: 
     def passes(candidate: Candidate) -> bool:
         day = candidate.memory.date or ""
         is_in_time = bool(day) and str(first or "") <= day <= str(last or date.max)
-        return kind in ("", candidate.memory.type) and (is_in_time or not (first or last))
+        is_kept = not keep or keep(candidate.memory)
+        return kind in ("", candidate.memory.type) and (is_in_time or not (first or last)) and is_kept
 
     request = _place(scene).replace(
         query=scrub(query).strip(),
         paths=dict.fromkeys(scene.named_paths(), ()),
         since=first and datetime.combine(first, time.min, UTC).timestamp(),
         until=last and datetime.combine(last, time.max, UTC).timestamp(),
-        limit=ALL if kind or first or last else 2 * limit,  # some will drop out below
+        limit=ALL if kind or first or last or keep else 2 * limit,  # some will drop out below
         exclude=_exclude_of(scene),
     )
     if query.strip() and not request.query:
         raise UsageError("all of the query is <private>, so nothing can be asked")
-    answers = look_into(scene.repo, scene.settings, request)
+    answers = look_into(scene.repo, scene.settings, request, only=only)
+    has_more = any(len(answer.candidates) >= answer.question.request.limit for answer in answers)
     for answer in answers:
         answer.candidates = [*filter(passes, answer.candidates)]
         answer.question.depth = limit
     selection = select(answers, ALL)
     if not request.query:
         selection.chosen.sort(key=lambda candidate: candidate.memory.date or "", reverse=True)
-    return _found(scene, answers, selection.chosen[:limit], selection.excluded)
+    has_more |= any(len(answer.candidates) > limit for answer in answers)
+    return Matches(answers, selection.chosen, selection.excluded, has_more)
 
 
 def timeline(scene: Scene, ref: str, count: int = 5) -> tuple[Memory, Pack]:
@@ -72,7 +100,7 @@ def timeline(scene: Scene, ref: str, count: int = 5) -> tuple[Memory, Pack]:
         return centre, Pack("partial", [centre], causes)
     excludes = Excludes(_exclude_of(scene))
     shown = [each for each in near if each.memory.id == centre.id or not excludes.covers(each.memory)]
-    return centre, _found(scene, answers, shown, len(near) - len(shown))
+    return centre, found_in(scene, answers, shown, len(near) - len(shown))
 
 
 def show(scene: Scene, refs: Sequence[str]) -> Pack:
@@ -95,7 +123,7 @@ def look_into(
     """One answer from each backend, or from `only` that one, with the same guards as recall."""
     calls = []
     for name in [only] if only else settings.backends:
-        own = request if name == LOCAL else request.replace(limit=min(request.limit, _MOST_FROM_A_SERVER))
+        own = request if name == LOCAL else request.replace(limit=min(request.limit, MOST_FROM_A_SERVER))
         calls.append((name, Question(own, request.query, "", own.limit, withheld=request.exclude)))
     return ask(repo, settings, calls, read=read)
 
@@ -135,7 +163,7 @@ def _exclude_of(scene: Scene) -> list[str]:
     return unique(item.text for route in scene.routes.values() for item in route.exclude)
 
 
-def _found(scene: Scene, answers: Sequence[Answer], shown: Sequence[Candidate], excluded: int) -> Pack:
+def found_in(scene: Scene, answers: Sequence[Answer], shown: Sequence[Candidate], excluded: int) -> Pack:
     found = pack_of(scene, answers, shown)
     found.memories = [*map(Mutes(scene.repo).marked, found.memories)]
     found.warnings += [f"{excluded} left out by `exclude`"] * bool(excluded)

@@ -1,5 +1,6 @@
 """From any id that we print to the memory that it stands for."""
 
+import re
 from urllib.parse import unquote
 
 from memhooks.core.config import LOCAL
@@ -12,6 +13,13 @@ from memhooks.store import usage
 from memhooks_adapters.base import Memory
 
 _KINDS = {"commit", "conversation", "review", "memory", "page", *TYPES}
+_CITATION = re.compile(r"^\d+\. (.+?), ", re.MULTILINE)
+_WARNING = re.compile(r"^Warning: \S+ .*?\b((?:commit|conversation) [^\s:]+)", re.MULTILINE)
+
+
+def cited_in(pack: str) -> list[str]:
+    """How a pack and its warnings name their memories. Quoted lines begin with `>`, so they can pose as neither."""
+    return [*dict.fromkeys(_WARNING.findall(pack) + _CITATION.findall(pack))]
 
 
 def as_typed(scene: Scene, cited: str) -> str:

@@ -1,5 +1,6 @@
 """From what a person or a tool asks for to a Scene: the counterpart of `lifecycle` for commands and the API."""
 
+import difflib
 import os
 import re
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ def scene_for(
     prompt: str, arguments: Sequence[str], cwd: str, roles: Sequence[str] = (), edited_lately: list[str] | None = None
 ) -> Scene:
     """The scene of `PATH[:START-END]` arguments; with none, of `cwd`, the paths in the prompt and the anchors."""
-    targets = [_target(argument, cwd) for argument in arguments]
+    targets = [target_of(argument, cwd) for argument in arguments]
     repo = find_repo(cwd)
     if targets and ((own := find_repo(targets[0].path)).git_dir or repo.relative(targets[0].path) is None):
         repo = own
@@ -50,7 +51,13 @@ def scene_at(cwd: str, paths: Sequence[str] = ()) -> Scene:
     return scene
 
 
-def _target(argument: str, cwd: str) -> Target:
+def nearest_path(path: str, names: Sequence[str]) -> str:
+    """The one that a mistyped path may stand for, if any is close."""
+    alike = [name for name in names if name.endswith(f"/{os.path.basename(path)}")] or names
+    return "".join(difflib.get_close_matches(path, alike, 1, 0.8 if alike is names else 0))
+
+
+def target_of(argument: str, cwd: str) -> Target:
     lines = _LINES.fullmatch(argument)
     if not lines or os.path.lexists(os.path.join(cwd, argument)):
         return Target(os.path.abspath(os.path.join(cwd, argument)))

@@ -1,6 +1,7 @@
 """The last week of hooks, added up."""
 
 from dataclasses import dataclass
+from datetime import date, timedelta
 from statistics import median_low
 
 from memhooks.core.quoting import BYTES_PER_TOKEN
@@ -34,19 +35,45 @@ class Week:
     memories: list[MemoryUse]  # the most frequent first
 
 
+@dataclass
+class Day:
+    date: str
+    hooks: int = 0
+    replies: int = 0
+    tokens: int = 0
+    milliseconds: int = 0
+
+
 def last_week(repo: Repo) -> Week:
     costs, entries = usage.costs(repo), usage.entries(repo)
-    times = [spent for spent, _ in costs]
+    times = [spent for _, spent, _ in costs]
     return Week(
         usage.DAYS,
         len(costs),
-        sum(size > 0 for _, size in costs),
-        sum(-(-size // BYTES_PER_TOKEN) for _, size in costs),
+        sum(size > 0 for *_, size in costs),
+        sum(tokens_in(size) for *_, size in costs),
         sum(times),
         median_low(times or [0]),
         len({entry.conversation for entry in entries if entry.what == usage.RAN_OUT}),
         sorted(_uses(entries, Mutes(repo)), key=lambda use: (-use.times, use.ref)),
     )
+
+
+def by_day(repo: Repo) -> list[Day]:
+    """The same week by local date, oldest first. It began at this hour, so its first day is only a part."""
+    dates = [date.today() - timedelta(days=ago) for ago in range(usage.DAYS, -1, -1)]
+    days = {one: Day(str(one)) for one in dates}
+    for when, spent, size in usage.costs(repo):
+        day = days[min(max(date.fromtimestamp(when), dates[0]), dates[-1])]  # the clock may have been changed
+        day.hooks += 1
+        day.replies += size > 0
+        day.tokens += tokens_in(size)
+        day.milliseconds += spent
+    return [*days.values()]
+
+
+def tokens_in(size: int) -> int:
+    return -(-size // BYTES_PER_TOKEN)
 
 
 def _uses(entries: list[usage.Entry], mutes: Mutes) -> list[MemoryUse]:

@@ -1,6 +1,5 @@
 """The story of some lines: the commits that made them, and what was said of them in conversations and reviews."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ from memhooks.local.conversations import index, marks
 from memhooks.local.conversations.rejections import rejected_in
 from memhooks.local.source import Sources
 from memhooks.queries import listing
-from memhooks.queries.scenes import scene_for
+from memhooks.queries.scenes import nearest_path, scene_for
 from memhooks.queries.trail import MOST_STEPS, UNCOMMITTED, Step, Trail
 from memhooks.routing.exclude import Excludes
 from memhooks_adapters.base import Memory
@@ -138,9 +137,8 @@ def _lines_of(repo: Repo, path: str) -> list[bytes]:
             raise UsageError(f"{path} is not in the work tree now; restore it with git to ask about its lines")
         if os.path.isfile(repo.absolute(name := path.rpartition(":")[0])):
             raise UsageError(f"{path}: write the lines as {name}:40 or {name}:40-60")
-        alike = [name for name in tracked if name.endswith(f"/{os.path.basename(path)}")] or tracked
-        guess = difflib.get_close_matches(path, alike, 1, 0.8 if alike is tracked else 0)
-        raise UsageError(f"there is no file {path}" + "".join(f"; did you mean {name}?" for name in guess))
+        guess = nearest_path(path, tracked)
+        raise UsageError(f"there is no file {path}" + f"; did you mean {guess}?" * bool(guess))
     data = read_bytes(file, MAX_FILE_BYTES)
     if b"\0" in data[:8000]:
         raise UsageError(f"{path} is a binary file, which has no lines")

@@ -1,4 +1,4 @@
-"""The viewer's web server: on loopback, for this machine's own pages, and only for reading."""
+"""The viewer's web server: on loopback, and for its own page alone. It changes nothing but mutes."""
 
 import contextlib
 import json
@@ -9,6 +9,7 @@ from importlib.resources import files
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -20,6 +21,7 @@ from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.serve import views
 
 LOOPBACK = "127.0.0.1"
+_REFUSAL = "Only the viewer's own page may ask this."
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _HEADERS = {
     # Trusted types make the browser itself refuse to turn a string into markup.
@@ -49,6 +51,7 @@ def serve(root: str, listener: socket.socket) -> None:
 
 def _application(root: str) -> Starlette:
     routes = [_answering(f"/api/{view.__name__}", root, view) for view in views.ALL]
+    routes += [_acting(f"/api/{action.__name__}", root, action) for action in views.ACTIONS]
     for asset in (files("memhooks.serve") / "page").iterdir():
         if media_type := _MEDIA_TYPES.get(asset.name.rpartition(".")[2]):
             routes.append(_sending("/" + asset.name.removesuffix("index.html"), asset.read_bytes(), media_type))
@@ -58,13 +61,24 @@ def _application(root: str) -> Starlette:
 
 
 def _answering(path: str, root: str, view: views.View) -> Route:
-    def endpoint(request: Request) -> Response:
-        try:
-            return _PlainJSON(view(root, request.query_params))
-        except (MemHooksError, OSError) as error:
-            return _PlainJSON({"error": str(error)}, 400 if isinstance(error, UsageError) else 422)
+    return Route(path, lambda request: _answer(view, root, request.query_params))
 
-    return Route(path, endpoint)
+
+def _acting(path: str, root: str, action: views.View) -> Route:
+    async def endpoint(request: Request) -> Response:
+        # Every browser names the page behind a POST, even one too old to send Sec-Fetch-Site.
+        if request.headers.get("Origin") != f"http://{request.headers['Host']}":
+            return PlainTextResponse(_REFUSAL, 403)
+        return await run_in_threadpool(_answer, action, root, request.query_params)
+
+    return Route(path, endpoint, methods=["POST"])
+
+
+def _answer(view: views.View, root: str, parameters: views.Parameters) -> Response:
+    try:
+        return _PlainJSON(view(root, parameters))
+    except (MemHooksError, OSError) as error:
+        return _PlainJSON({"error": str(error)}, 400 if isinstance(error, UsageError) else 422)
 
 
 def _sending(path: str, content: bytes, media_type: str) -> Route:
@@ -75,7 +89,7 @@ async def _guard(request: Request, forward: Callable[[Request], Awaitable[Respon
     """Another site cannot read our answers, but it could make us ask the user's memory servers."""
     is_foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
     if is_foreign and request.url.path != "/":
-        return PlainTextResponse("Only the viewer's own page may ask this.", 403, _HEADERS)
+        return PlainTextResponse(_REFUSAL, 403, _HEADERS)
     response = await forward(request)
     response.headers.update(_HEADERS)
     return response

@@ -79,7 +79,7 @@ def _blank_log(path: str) -> None:
     with open(path, encoding="ascii", errors="replace") as log:
         for line in log:
             try:
-                lines.append(fastjson.dumps(fastjson.loads(line) | {"text": ""}) + "\n")
+                lines.append(fastjson.dumps(fastjson.loads(line) | {"text": "", "prompt": ""}) + "\n")
             except (ValueError, TypeError):
                 continue
     write_atomic(path, "".join(lines).encode(), durable=False, mode=0o600)

@@ -83,15 +83,15 @@ def is_kept(repo: Repo) -> bool:
     return os.path.isdir(_folder(repo))
 
 
-def costs(repo: Repo) -> list[tuple[int, int]]:
-    """Each hook's milliseconds and bytes."""
+def costs(repo: Repo) -> list[tuple[int, int, int]]:
+    """Each hook's time since the epoch, milliseconds and bytes."""
     rows = _rows(repo, _COSTS, 2, DAYS)
-    return [(int(spent), int(size)) for spent, size in rows if spent.isdecimal() and size.isdecimal()]
+    return [(int(when), int(spent), int(size)) for when, spent, size in rows if spent.isdecimal() and size.isdecimal()]
 
 
 def entries(repo: Repo, days: int = DAYS) -> list[Entry]:
     """Oldest first."""
-    return [Entry(*row) for row in _rows(repo, _ENTRIES, len(Entry.__slots__), days)]
+    return [Entry(*row[1:]) for row in _rows(repo, _ENTRIES, len(Entry.__slots__), days)]
 
 
 def drop(repo: Repo, is_forgotten: Callable[[str], bool]) -> None:
@@ -133,8 +133,8 @@ def _begin_day(folder: str, today: int) -> None:
 def _rows(repo: Repo, kind: str, width: int, days: int) -> Iterator[list[str]]:
     now = int(time.time())
     for day in range(now // _DAY - days, now // _DAY + 1):
-        for when, *row in _read(os.path.join(_folder(repo), f"{day}.{kind}"), width):
-            if int(when) > now - DAYS * _DAY:
+        for row in _read(os.path.join(_folder(repo), f"{day}.{kind}"), width):
+            if int(row[0]) > now - DAYS * _DAY:
                 yield row
 
 

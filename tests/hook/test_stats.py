@@ -65,4 +65,4 @@ def test_only_a_week_is_kept_and_a_torn_line_is_passed_over(project, monkeypatch
         usage.note_cost(repo, 0.02, days_ago)
     files = sorted(Path(repo.state("usage")).iterdir())
     files[-1].write_text(files[-1].read_text() + f"{int(now)}\t3")
-    assert len(files) == 2 and usage.costs(repo) == [(20, 6), (20, 0)]
+    assert len(files) == 2 and [cost[1:] for cost in usage.costs(repo)] == [(20, 6), (20, 0)]

@@ -4,7 +4,9 @@ import asyncio
 import os
 import signal
 import subprocess
+import threading
 from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
 
 from mcp import Client, StdioServerParameters
 
@@ -20,6 +22,17 @@ def with_client(directory, talk, *arguments):
             return await talk(client)
 
     return asyncio.run(connected())
+
+
+@contextmanager
+def serving(handler):
+    """The address of a web server beside the viewer."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
 
 
 @contextmanager

@@ -72,6 +72,10 @@ class Records:
         rows = self.db.execute(f"SELECT id, importance, length FROM records WHERE id IN {database.id_list(ids)}")
         return {record: (importance, length) for record, importance, length in rows}
 
+    def importances(self) -> dict[str, float]:
+        """Of every record, by its source."""
+        return dict(self.db.execute("SELECT source, importance FROM records"))
+
     def named(self, name: str) -> int | None:
         """The record with this id, path, file name or title."""
         exact = self.db.execute("SELECT id FROM records WHERE name = ?", (name,)).fetchone()

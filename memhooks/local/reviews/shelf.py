@@ -99,6 +99,12 @@ class Shelf:
             memory.text += f"\n\n{part.id}, {part.date}{place}\n" + part.text.partition("\n")[2]
         return memory
 
+    def paths_of(self, address: str) -> list[str]:
+        """All of them, where a memory lists the first few."""
+        query = "SELECT name FROM paths JOIN notes ON notes.id = note WHERE address = ?"
+        names, prefix = self.db.execute(query, (address,)), self.repo.prefix
+        return [name.removeprefix(prefix) for (name,) in names if name.startswith(prefix)]
+
     def description_of(self, sha: str) -> int | None:
         """The note of the pull request that a commit came from: a merged one before others, then the narrowest."""
         query = """SELECT n.id, l.pull FROM landings l JOIN pulls p ON p.id = l.pull JOIN notes n ON n.pull = l.pull

@@ -1,21 +1,29 @@
 // The tree of hook files, and the route and pack for one path.
 
-import { byId, count, el, fill, load, packText, warnings } from "./dom.js";
+import { changed, missingPath } from "./address.js";
+import { breakable, byId, count, el, fill, load, title, warnings } from "./dom.js";
+import { packText } from "./memories.js";
 
 const folderOf = (file) => file.split("/").slice(0, -1).join("/");
 const isInside = (path, folder) => !folder || path.startsWith(`${folder}/`);
+
+let inPlay = []; // the hook files of the route on the screen
 
 export function drawTree(project) {
   const files = project.hook_files.map((file) => ({ ...file, folder: folderOf(file.path) }));
   const busy = project.busy_directories.map(({ path, commits }) => el("li", row(path, path || "/", count(commits, "commit"))));
   fill(
     byId("tree"),
-    el("h2", "Hook files"),
     files.length ? branches(files, "") : el("p.empty", 'None yet. "memhooks init" writes the first.'),
     busy.length && [el("h2", "Busy, with no hook file"), el("ul", busy)],
     el("h2", "Backends"),
     el("p", project.backends.map((name) => el("span.chip", name))),
   );
+  markInPlay();
+}
+
+function markInPlay() {
+  for (const link of byId("tree").querySelectorAll("[data-source]")) link.ariaCurrent = inPlay.includes(link.dataset.source) ? "true" : null;
 }
 
 function branches(files, parent) {
@@ -33,18 +41,16 @@ function branches(files, parent) {
 
 function row(path, name, fact) {
   const choose = () => {
-    const parameters = new URLSearchParams(new FormData(document.querySelector("[data-view=routes] form")));
-    parameters.set("path", path);
-    location.hash = `routes?${parameters}`;
+    location.hash = changed({ ...Object.fromEntries(new FormData(document.querySelector("[data-view=routes] form"))), path });
   };
-  return el("button.row", { type: "button", onclick: choose }, el("span.code.grow", name), el("small", fact));
+  return el("button.row", { type: "button", onclick: choose, "data-key": path || "/" }, el("span.code", breakable(name)), el("small", fact));
 }
 
 export function showRoute(parameters) {
-  load("preview", parameters, byId("route").parentElement, (preview) => {
-    for (const link of byId("tree").querySelectorAll("[data-source]")) {
-      link.ariaCurrent = preview.route.sources.includes(link.dataset.source) ? "true" : null;
-    }
+  return load("preview", parameters, byId("route").parentElement, (preview) => {
+    inPlay = preview.route.sources;
+    markInPlay();
+    fill(byId("missing"), missingPath(preview.missing));
     drawRoute(preview.route);
     drawPack(preview);
   });
@@ -72,20 +78,20 @@ function drawRoute(route) {
   const item = ([text, ...facts]) => el("li", el("span.text", text), el("small", facts.filter(Boolean).join(" · ")));
   fill(
     byId("route"),
-    el("div.title", el("h2", "Merged route"), el("small", `from ${count(route.sources.length, "hook file")}`)),
+    title("Merged route", el("small", `from ${count(route.sources.length, "hook file")}`)),
     warnings(route.warnings),
-    groups.map(([title, items]) => [el("h3", title), el("ul.items", items.map(item))]),
+    groups.map(([heading, items]) => [el("h3", heading), el("ul.items", items.map(item))]),
     !groups.length && el("p.empty", "No hook file says anything here. History and stored memories still count."),
   );
 }
 
-function drawPack({ route, pack, tokens, budget }) {
+function drawPack({ route, pack, cited, tokens, budget }) {
   const cost = `${count(pack.memories.length, "memory", "memories")}, about ${tokens.toLocaleString("en")} of ${count(budget, "token")}`;
   const meter = el("progress", { value: tokens, max: budget, "aria-label": "Share of the token budget" });
   fill(
     byId("pack"),
-    el("div.title", el("h2", "Pack"), el("small", { id: "cost" }, cost), meter),
+    title("Pack", el("small", { id: "cost" }, cost), meter),
     warnings(pack.warnings.filter((line) => !route.warnings.includes(line))),
-    pack.text ? packText(pack.text) : el("p.empty", "Nothing to recall. Choose a hook file, or type a path or a prompt."),
+    pack.text ? packText(pack.text, cited) : el("p.empty", "Nothing to recall. Choose a hook file, or type a path or a prompt."),
   );
 }
