@@ -44,7 +44,7 @@ class Page:
         """As from a link elsewhere."""
         self.browser.get("about:blank")
         self.browser.get(f"{self.address}#{place}")
-        self.until(lambda: self.find("section") and not self.all("[aria-busy]"), "the page does not load")
+        self.until(lambda: self.all("section:not([hidden])") and not self.all("[aria-busy]"), "the page does not load")
 
     def run(self, script, *arguments):
         return self.browser.execute_script(script, *arguments)

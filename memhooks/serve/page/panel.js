@@ -22,6 +22,7 @@ export function showMemory(ref) {
   markOpen();
   if (ref) {
     if (!wasOpen) fill(byId("memory-body"));
+    fill(panel.querySelector(".problem"));
     panel.scrollTop = 0;
     panel.focus({ preventScroll: true });
     return reloadMemory();
