@@ -1,6 +1,6 @@
-"""Serve a page on this machine alone: hook files, the route and pack for any path, search, and recent hooks.
+"""Serve a page on this machine alone: the route and pack for any path, search, the graph, recent hooks and stats.
 
-It only reads. Ctrl-C stops it.
+It changes nothing but your mutes. Ctrl-C stops it.
 """
 
 import argparse
