@@ -6,7 +6,7 @@ that server's work, so ours is also timed with the same server, alone and beside
 
 claude-mem comes from npm. Claude Code runs its read hook in the background and waits for its prompt hook, which is
 timed at its cheapest: on a private prompt, since any other makes the worker call a language model. Hindsight's plugin
-is in no package, so it is timed only if you name a copy.
+is in no package, so it is timed only if you name a copy, here or in HINDSIGHT_PLUGIN.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from examples.agent import Agent
 from scripts.memory_servers import ClaudeMem, Hindsight, Seed, install
 
 COMMITS = 300  # as many as `Bench` picks its files from
+PLUGIN_FOLDER = "hindsight-integrations/claude-code in a clone of vectorize-io/hindsight"
 Cases = dict[str, Callable[[int], float]]
 
 
@@ -134,13 +135,35 @@ def compare(bench: Bench, systems: dict[str, Cases], rounds: int) -> None:
         report(system, {name: taken[f"{system}: {name}"] for name in own})
 
 
+def beside_hindsight(prepared: Callable[[str], Bench], seeds: list[Seed], plugin: Path | None, rounds: int) -> None:
+    with Hindsight() as server:
+        alone, both = prepared("alone"), prepared("both")
+        server.seed(alone.past.root.name, seeds)
+        systems = {"hindsight": hindsight_cases(alone, plugin.resolve(), server)} if plugin else {}
+        for name, bench in (("hindsight alone", alone), ("local and hindsight", both)):
+            connected(bench, server, local=bench is both)
+            systems[f"memhooks with {name}"] = our_cases(bench) | {"prompt after a start": first_prompt(bench)}
+        compare(alone, systems, rounds)
+    if not plugin:
+        print(f"Hindsight's own hook was not timed. Set HINDSIGHT_PLUGIN to {PLUGIN_FOLDER}.")
+
+
+def beside_claude_mem(bench: Bench, seeds: list[Seed], rounds: int) -> None:
+    with ClaudeMem() as worker:
+        worker.seed(bench.past.root.name, seeds)
+        compare(bench, {"memhooks": our_cases(bench), "claude-mem": claude_mem_cases(bench, worker)}, rounds)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clone", type=Path)
-    parser.add_argument("--rounds", type=int, default=10)
-    where = "hindsight-integrations/claude-code in a clone of vectorize-io/hindsight"
-    parser.add_argument("--hindsight-plugin", type=Path, metavar="FOLDER", help=where)
+    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--only", choices=("hindsight", "claude-mem"))
+    plugin = os.environ.get("HINDSIGHT_PLUGIN") or None
+    parser.add_argument("--hindsight-plugin", type=Path, default=plugin, metavar="FOLDER", help=PLUGIN_FOLDER)
     args = parser.parse_args()
+    if args.hindsight_plugin and not (args.hindsight_plugin / "hooks/hooks.json").is_file():
+        parser.error(f"{args.hindsight_plugin} has no hooks/hooks.json; name {PLUGIN_FOLDER}")
     seeds = latest_seeds(args.clone)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         venv = timing.fresh_install(Path(folder))
@@ -148,18 +171,10 @@ def main() -> None:
         def prepared(name: str) -> Bench:
             return Bench(args.clone, Path(folder, name), venv).prepare()
 
-        bench = prepared("plain")
-        if args.hindsight_plugin:
-            with Hindsight() as server:
-                server.seed(bench.past.root.name, seeds)
-                systems = {"hindsight": hindsight_cases(bench, args.hindsight_plugin.resolve(), server)}
-                for name, local in (("hindsight alone", False), ("local and hindsight", True)):
-                    ours = connected(prepared(name.replace(" ", "-")), server, local=local)
-                    systems[f"memhooks with {name}"] = our_cases(ours) | {"prompt after a start": first_prompt(ours)}
-                compare(bench, systems, args.rounds)
-        with ClaudeMem() as worker:
-            worker.seed(bench.past.root.name, seeds)
-            compare(bench, {"memhooks": our_cases(bench), "claude-mem": claude_mem_cases(bench, worker)}, args.rounds)
+        if args.only != "claude-mem":
+            beside_hindsight(prepared, seeds, args.hindsight_plugin, args.rounds)
+        if args.only != "hindsight":
+            beside_claude_mem(prepared("plain"), seeds, args.rounds)
 
 
 if __name__ == "__main__":

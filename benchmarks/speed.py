@@ -196,6 +196,9 @@ def main() -> None:
 
         plain = bench("plain")
         report("hooks", hook_costs(plain.prepare(), args.rounds))
+        plain.venv = timing.fresh_install(Path(folder, "later"), latest_pip=True)
+        report("hooks, installed by the latest pip", hook_costs(plain, args.rounds))
+        plain.venv = venv
         old = Bench(args.clone, Path(folder, "old"), timing.fresh_install(Path(folder, "earlier"), args.against))
         report(f"against {args.against}", edits_against(old.prepare(), plain, args.rounds))
         if not args.quick:

@@ -13,14 +13,17 @@ from benchmarks.past import BIN
 PROJECT = Path(__file__).parent.parent
 
 
-def fresh_install(folder: Path, commit: str = "") -> Path:
+def fresh_install(folder: Path, commit: str = "", *, latest_pip: bool = False) -> Path:
     """The `bin` of a new venv that holds this project's wheel, or that of a commit, installed by the venv's own pip."""
+    folder.mkdir(exist_ok=True)
     source = folder / "source" if commit else PROJECT
     if commit:
         replay.run(PROJECT, "git", "clone", "--quiet", "--shared", "--no-checkout", ".", str(source))
         replay.run(source, "git", "checkout", "--quiet", replay.run(PROJECT, "git", "rev-parse", commit).strip())
     replay.run(source, str(BIN / "uv"), "build", "--quiet", "--wheel", "--out-dir", str(folder / "dist"))
     replay.run(folder, sys.executable, "-m", "venv", "venv")
+    if latest_pip:  # its launcher does not import `re`, as that of the pip that comes with Python 3.11 does
+        replay.run(folder, str(folder / "venv/bin/pip"), "install", "--quiet", "--upgrade", "pip")
     replay.run(folder, str(folder / "venv/bin/pip"), "install", "--quiet", str(next(folder.glob("dist/*.whl"))))
     return folder / "venv/bin"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _operator import ne
 from itertools import compress
 from math import log
 
@@ -73,7 +74,7 @@ def _rarities(query: Query) -> dict[str, float]:
 
 def _warmth(owners: Sequence[int], heat: dict[int, float]) -> dict[int, float]:
     """Each commit's warmest line, which is a match or the first or last of a run of its lines."""
-    run_ends = [*compress(range(len(owners)), map(int.__ne__, owners, owners[1:]))]
+    run_ends = [*compress(range(len(owners)), map(ne, owners, owners[1:]))]
     downwards, upwards = sorted({*heat, *(end + 1 for end in run_ends)}), sorted({*heat, *run_ends}, reverse=True)
     warmth: dict[int, float] = {}
     for carry, lines in ((_CARRY_DOWN, downwards), (1 / _CARRY_UP, upwards)):

@@ -162,9 +162,10 @@ class History:
         return next(standing, None)
 
     def memory(self, commit: int, score: float | None = None, why: str = "") -> Memory:
-        query = "SELECT sha, time, text, first_files FROM commits JOIN messages USING (id) WHERE id = ?"
-        sha, seconds, text, files = self.db.execute(query, (commit,)).fetchone()
-        revert = self.reverted_by(commit)
+        query = """SELECT sha, time, text, first_files, EXISTS (SELECT 1 FROM links WHERE earlier = id AND reverts)
+            FROM commits JOIN messages USING (id) WHERE id = ?"""
+        sha, seconds, text, files, was_reverted = self.db.execute(query, (commit,)).fetchone()
+        revert = was_reverted and self.reverted_by(commit)
         return Memory(
             sha,
             text,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _operator import ne  # built in, as `operator` is not
 from bisect import bisect_left
 from itertools import compress, count
 
@@ -43,7 +44,7 @@ def changed_stretch(old: Sequence[bytes], new: Sequence[bytes]) -> tuple[int, li
 
 
 def _first_difference(old: Iterable[bytes], new: Iterable[bytes], otherwise: int) -> int:
-    return next(compress(count(), map(bytes.__ne__, old, new)), otherwise)
+    return next(compress(count(), map(ne, old, new)), otherwise)
 
 
 def _old_range(pairs: list[tuple[int, int]], line: int) -> tuple[int, int]:
