@@ -7,7 +7,6 @@ import time
 from memhooks.core.config import LOCAL
 from memhooks.core.questions import Answer, Candidate
 from memhooks.core.words import unique
-from memhooks.local.backend import LocalBackend
 from memhooks.recall import reserve
 from memhooks.recall.mutes import Mutes
 from memhooks.routing.exclude import Excludes
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from memhooks.core.config import Settings
     from memhooks.core.questions import Question
     from memhooks.core.repo import Repo
+    from memhooks.local.backend import LocalBackend
     from memhooks.remote.fanout import Read
 
 _SECONDS_FOR_A_COMMAND = 10.0
@@ -38,22 +38,28 @@ def ask(
     A hook gives its `deadline`, on the monotonic clock, and takes what is ready. A command waits for the index.
     What the user has muted is left out, except from a search.
     """
-    local = LocalBackend(repo, settings, unasked=deadline is not None)
-    mutes = mutes or Mutes(repo)
-    if deadline is None:
-        deadline = time.monotonic() + settings.values.get("deadline", _SECONDS_FOR_A_COMMAND)
-    # A generator: the servers are started first, and `local` answers while they work.
-    own = (_ask_local(local, question, deadline, read, mutes) for name, question in calls if name == LOCAL)
-    try:
-        if not (remote := [call for call in calls if call[0] != LOCAL]):
-            return [*mutes.left_of([*own])]
-        from memhooks.remote.fanout import FanOut
+    mutes, unasked = mutes or Mutes(repo), deadline is not None
+    until = deadline or time.monotonic() + settings.values.get("deadline", _SECONDS_FOR_A_COMMAND)
 
-        with FanOut(repo, settings, remote, deadline, read) as servers:
-            ours, theirs = iter([*own]), iter(servers.answers())
-        return [*mutes.left_of([next(ours if name == LOCAL else theirs) for name, _ in calls])]
-    finally:
-        local.close()
+    def own_answers() -> list[Answer]:
+        if not (questions := [question for name, question in calls if name == LOCAL]):
+            return []
+        from memhooks.local.backend import LocalBackend
+
+        local = LocalBackend(repo, settings, unasked=unasked)
+        try:
+            return [_ask_local(local, question, until, read, mutes) for question in questions]
+        finally:
+            local.close()
+
+    if not (remote := [call for call in calls if call[0] != LOCAL]):
+        return [*mutes.left_of(own_answers())]
+    from memhooks.remote.fanout import FanOut
+
+    # The servers are started first, and `local` is loaded and answers while they work.
+    with FanOut(repo, settings, remote, until, read) as servers:
+        ours, theirs = iter(own_answers()), iter(servers.answers())
+    return [*mutes.left_of([next(ours if name == LOCAL else theirs) for name, _ in calls])]
 
 
 def of_every_backend(settings: Settings, questions: Iterable[Question]) -> list[tuple[str, Question]]:
