@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import unquote
 
 from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.questions import CONVERSATION, Candidate, is_commit
 from memhooks.local.backend import LocalBackend
+from memhooks.local.database import ALL
 from memhooks.local.records.reader import IMPORTANCE
 from memhooks.local.records.source import is_about
 from memhooks.local.source import Sources
@@ -18,7 +20,9 @@ from memhooks.queries.packs import Pack
 from memhooks.queries.scenes import scene_at, target_of
 from memhooks.queries.why import story_of
 from memhooks.recall.scene import Scene
-from memhooks_adapters.base import BackendError, Memory
+from memhooks_adapters.base import BackendError, Memory, Request
+
+T = TypeVar("T")
 
 LOCAL_SOURCES = ("commits", "shared records", "personal memories", "conversations", "reviews")
 _MOST_COUNTED = 50_000  # each is read, so a huge history must stop somewhere
@@ -46,7 +50,6 @@ class Results:
 
 
 def results(root: str, filters: Filters, number: int, size: int) -> Results:
-    """One page. Past the end, that is the last."""
     has_lines = bool(filters.path and target_of(filters.path, root).spans)
     # Lines may have come from another file, so the path must not limit the search.
     scene = scene_at(root, [filters.path] if filters.path and not has_lines else [])
@@ -61,6 +64,10 @@ def results(root: str, filters: Filters, number: int, size: int) -> Results:
         is_of_kind = filters.source in ("", source_of(memory)) and filters.importance in ("", importance)
         return is_of_kind and is_on_lines(memory)
 
+    # Search opens on everything, and a long history is much quicker to count than to read.
+    is_everything = filters == Filters() and not any(route.exclude for route in scene.routes.values())
+    if is_everything and LOCAL in scene.settings.backends:
+        return _newest(scene, number, size, importances)
     is_narrowed = bool(filters.source or filters.importance or has_lines)
     matches = lookup.matches(
         scene,
@@ -76,10 +83,30 @@ def results(root: str, filters: Filters, number: int, size: int) -> Results:
     if named := _named(scene, filters.query):
         others = (one for one in found if (one.memory.backend, one.memory.id) != (named.backend, named.id))
         found = [Candidate(named), *others]
-    number = min(number, max(-(-len(found) // size), 1))
-    page = lookup.found_in(scene, matches.answers, found[(number - 1) * size : number * size], matches.excluded)
+    number, shown = page_of(found, number, size)
+    page = lookup.found_in(scene, matches.answers, shown, matches.excluded)
     page.warnings += notes
     return Results(page, number, len(found), matches.has_more, importances)
+
+
+def _newest(scene: Scene, number: int, size: int, importances: dict[str, str]) -> Results:
+    def count(sources: Sources) -> int:
+        commits, everything = sources.by_name["commits"], Request(limit=ALL)
+        others = sum(len(source.between(everything)) for source in sources.each() if source is not commits)
+        return others + (commits.history.size if commits.history else 0)
+
+    matches = lookup.matches(scene, "", max(number * size, lookup.MOST_FROM_A_SERVER))
+    theirs = [len(answer.candidates) for answer in matches.answers if answer.backend != LOCAL]
+    total = max(_read(scene, count, 0) + sum(theirs), len(matches.ranked))
+    number, shown = page_of(matches.ranked, number, size)
+    page = lookup.found_in(scene, matches.answers, shown, 0)
+    return Results(page, number, total, lookup.MOST_FROM_A_SERVER in theirs, importances)
+
+
+def page_of(items: list[T], number: int, size: int) -> tuple[int, list[T]]:
+    """The page's number and items. Past the end, it is the last page."""
+    number = min(number, max(-(-len(items) // size), 1))
+    return number, items[(number - 1) * size : number * size]
 
 
 def source_of(memory: Memory) -> str:
@@ -102,10 +129,14 @@ def _importances(scene: Scene) -> dict[str, str]:
         return records.importances() if records else {}
 
     words = {worth: word for word, worth in IMPORTANCE.items()}
-    # The search itself will say why an index cannot be read.
+    return {source: words[worth] for source, worth in _read(scene, read, {}).items()}
+
+
+def _read(scene: Scene, reader: Callable[[Sources], T], otherwise: T) -> T:
+    """The search itself will say why an index cannot be read."""
     with suppress(BackendError), closing(LocalBackend(scene.repo, scene.settings)) as local:
-        return {source: words[worth] for source, worth in local.read(read).items()}
-    return {}
+        return local.read(reader)
+    return otherwise
 
 
 def _on_lines(root: str, place: str, records: dict[str, str]) -> tuple[Callable[[Memory], bool], list[str]]:

@@ -16,7 +16,7 @@ from memhooks.local.records.folders import JOURNAL
 from memhooks.local.records.reader import IMPORTANCE, TYPES
 from memhooks.queries import listing, lookup, muting, names, packs
 from memhooks.queries.graph import graph as entity_graph
-from memhooks.queries.results import LOCAL_SOURCES, Filters, results
+from memhooks.queries.results import LOCAL_SOURCES, Filters, page_of, results
 from memhooks.queries.scenes import nearest_path, scene_at, scene_for, target_of
 from memhooks.queries.stats import by_day, last_week, tokens_in
 from memhooks.queries.why import story_of
@@ -176,9 +176,8 @@ def _missing(repo: Repo, place: str) -> dict[str, str] | None:
 
 
 def _page(items: list[Any], parameters: Parameters, size: int) -> tuple[list[Any], dict[str, int]]:
-    """Past the end, it is the last page."""
-    number = min(_number(parameters, "page", 1), max(-(-len(items) // size), 1))
-    return items[(number - 1) * size : number * size], {"page": number, "size": size, "total": len(items)}
+    number, shown = page_of(items, _number(parameters, "page", 1), size)
+    return shown, {"page": number, "size": size, "total": len(items)}
 
 
 def _number(parameters: Parameters, name: str, default: int) -> int:

@@ -240,6 +240,12 @@ def test_hooks_say_what_set_them_off_and_they_and_the_tree_are_live(example, rep
     name = page.box(".event", "UserPromptSubmit")
     assert name["height"] < 25 and name["width"] > 90 and page.is_in_view(".event", "UserPromptSubmit")
 
+    page.run("document.querySelector('#log [open] pre').scrollIntoView()")
+    top, listed = page.box("#log [open] pre")["top"], len(page.all(".hook"))
+    agent.prompt("and now?")
+    page.until(lambda: len(page.all(".hook")) > listed, "no new hook")
+    assert page.box("#log [open] pre")["top"] == pytest.approx(top, abs=1)
+
     page.tap("nav a", "Routes")
     if page.width == PHONE:
         page.tap("summary", "HOOK FILES")

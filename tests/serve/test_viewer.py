@@ -13,6 +13,8 @@ from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 from memhooks.queries import names
+from memhooks.serve import views
+from tests.forges.github import comment, pull, write_backup
 from tests.serve import serving, viewer
 from tests.store import remember
 from tests.support import write_config
@@ -91,6 +93,27 @@ def test_every_id_in_a_pack_is_found_by_search_and_opens(example, web):
         for spelling in (card["cited"], card["ref"], memory["id"]):
             assert web.get("api/search", params={"query": spelling}).json()["memories"][0]["id"] == memory["id"]
             assert web.get("api/memory", params={"ref": spelling}).json()["memory"]["id"] == memory["id"]
+
+
+def test_a_pull_request_is_found_by_its_number_and_lists_all_of_its_files(example, web, tmp_path):
+    files = [f"tariffs/{number:02}.csv" for number in range(30)]
+    tariffs = pull(41, "Add tariffs", comment("Each country needs its own, because customs differ."), files=files)
+    example.run("import", "github", "--from", write_backup(tmp_path / "backup", tariffs))
+    found = web.get("api/search", params={"query": "#41"}).json()["memories"][0]
+    assert sorted(web.get("api/memory", params={"ref": found["ref"]}).json()["memory"]["paths"]) == files
+    assert web.get("api/search", params={"source": "reviews"}).json()["total"] == 1
+
+
+def test_the_newest_are_counted_as_they_are_listed(project):
+    for number in range(130):
+        project.git("commit", "-q", "--allow-empty", "-m", f"Step {number}")
+    remember(project, "Refunds are never retried.")
+    counted, read = (
+        [views.search(str(project.root), {"page": page} | filters) for page in ("1", "2", "3", "9")]
+        for filters in ({}, {"since": "2001-01-01"})
+    )
+    assert counted == read and [one["total"] for one in counted] == [131] * 4
+    assert len({memory["id"] for one in counted for memory in one["memories"]}) == 131
 
 
 def test_a_warning_names_its_memory_and_a_quoted_line_names_none():

@@ -29,7 +29,7 @@ export const withKey = (node, key) => node.querySelector(`[data-key="${CSS.escap
 export const byId = (id) => document.getElementById(id);
 export const figure = (number) => number.toLocaleString("en");
 export const count = (number, one, many = `${one}s`) => `${figure(number)} ${number === 1 ? one : many}`;
-export const breakable = (path) => path.split(/(?<=\/)/).map((part) => [part, el("wbr")]); // at a slash, not in a name
+export const breakable = (path, where = /(?<=\/)/) => path.split(where).map((part) => [part, el("wbr")]);
 export const warnings = (lines) => lines.map((line) => el("p.warning", line));
 export const title = (heading, ...facts) => el("div.title", el("h2", heading), facts);
 

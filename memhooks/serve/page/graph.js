@@ -1,10 +1,11 @@
 // A picture of the entities that memories name together, and the memories behind each link.
 
 import { addressOf, changed } from "./address.js";
-import { byId, count, el, figure, fill, load, title, warnings } from "./dom.js";
+import { breakable, byId, count, el, figure, fill, load, title, warnings } from "./dom.js";
 import { row } from "./memories.js";
 
 const KINDS = ["file", "symbol", "technology", "entity"];
+const NAME_PARTS = /(?<=[/_])|(?=\.)|(?<=[a-z\d])(?=[A-Z])/;
 const MORE = 20;
 const LINKS_PER_NODE = 2;
 const MOST = 1000;
@@ -66,7 +67,7 @@ function picture(centre, nodes, links) {
     const on = () => light(node.name);
     const off = () => light(null);
     const attributes = { href: addressFor(node), title: `${node.name}: ${node.kind}, ${memories(node.memories)}`, "--x": `${x}%`, "--y": `${y}%` };
-    return el(`a.node.${side}.${node.kind}`, { ...attributes, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off }, el("span", shortName(node, nodes)));
+    return el(`a.node.${side}.${node.kind}`, { ...attributes, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off }, el("span", breakable(shortName(node, nodes), NAME_PARTS)));
   };
   return [
     el("div.picture", { "--rows": rows }, el("svg", { "aria-hidden": "true" }, lines), centre && dot(centre), nodes.map(dot)),

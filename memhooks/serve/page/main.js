@@ -51,7 +51,7 @@ async function navigate() {
   if (address !== drawn) return;
   if (wasInPager) sectionOf(view).querySelector(".row-link, summary.row")?.focus();
   scrollTo(0, scroll ?? 0);
-  if (isFirst && scroll === undefined) sectionOf(view).querySelector(".row-link[aria-current]")?.scrollIntoView({ block: "center" });
+  if (isFirst && scroll === undefined) sectionOf(view).querySelector(".row-link[aria-current]")?.closest("li").scrollIntoView({ block: "nearest" });
 }
 
 async function show() {

@@ -46,13 +46,14 @@ function cover() {
 
 function draw({ memory, timeline }) {
   const isCommit = memory.source === `commit ${memory.ref}`;
+  const isExcerpt = memory.type === "conversation" && memory.ref.includes("#"); // it lists only the files that it is most about
   fill(
     byId("memory-body"),
     el("div.title", el("small.facts.grow", chips(memory), memory.date, el("span.code", memory.ref)), muteButton(memory)),
     prose(memory.text),
     el("p.facts", memory.tags.map((tag) => el("span.chip", `#${tag}`))),
     !isCommit && memory.source !== memory.ref && el("p", el("small.code", memory.source)),
-    memory.paths.length && paths(memory.paths),
+    memory.paths.length && paths(memory.paths, isExcerpt ? "closest path" : "path"),
     (timeline.memories.length || timeline.warnings.length) && el("h3", "Before and after"),
     warnings(timeline.warnings),
     el("ul", timeline.memories.map((near) => row(near))),
@@ -61,11 +62,11 @@ function draw({ memory, timeline }) {
   markOpen();
 }
 
-function paths(all) {
+function paths(all, noun) {
   const list = (some) => el("ul.paths", some.map((path) => el("li", el("a.code", { href: addressOf("routes", { path }) }, breakable(path)))));
   const rest = all.slice(FIRST_PATHS);
   return [
-    el("h3", count(all.length, "path")),
+    el("h3", count(all.length, noun)),
     list(all.slice(0, FIRST_PATHS)),
     rest.length && el("details.more", el("summary", `${figure(rest.length)} more`), list(rest)),
   ];
