@@ -9,7 +9,7 @@ const EDITS = new Set(["edit", "write", "apply_patch"])
 const STOPS_EDITS = false // `memhooks guard` sets this
 const PATH = [process.env.PATH, join(homedir(), ".local/share/memhooks/bin")].join(delimiter)
 
-// Resolves to the text for the model, or "". It never rejects: a throw in a hook would replace the tool's result.
+// Resolves to the reply, or {}. It never rejects: a throw in a hook would replace the tool's result.
 function run(payload) {
   return new Promise((resolve) => {
     // Not in the project, where Windows would look for the program first.
@@ -18,8 +18,7 @@ function run(payload) {
     child.stdin.on("error", () => {}).end(JSON.stringify(payload))
   })
     .then((stdout) => JSON.parse(stdout))
-    .then((reply) => reply.context ?? reply.reason)
-    .catch(() => "")
+    .catch(() => ({}))
 }
 
 export const MemHooks = async ({ directory }) => {
@@ -30,8 +29,13 @@ export const MemHooks = async ({ directory }) => {
     return sessions.get(id)
   }
 
-  function ask(event, id, fields) {
+  function send(event, id, fields) {
     return run({ hook_event_name: event, session_id: id, cwd: directory, agent_type: session(id).role, ...fields })
+  }
+
+  // Resolves to the text for the model, if there is any.
+  function ask(event, id, fields) {
+    return send(event, id, fields).then((reply) => reply.context ?? reply.reason)
   }
 
   return {
@@ -57,8 +61,10 @@ export const MemHooks = async ({ directory }) => {
       if (!(isFromServer || (TOOLS.has(tool) && typeof result?.output === "string"))) return
       const { diff, exit } = result.metadata ?? {}
       const failure = exit ? result.output : undefined
-      const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit, failure } }
-      const text = await ask("tool.execute.after", sessionID, fields)
+      const output = tool === "bash" ? result.output : undefined
+      const fields = { tool_name: tool, tool_input: args, tool_response: { diff, exit, failure, output } }
+      const { context: text, output: folded } = await send("tool.execute.after", sessionID, fields)
+      if (folded) result.output = folded
       if (text && isFromServer) result.content.push({ type: "text", text })
       else if (text) result.output += `\n\n${text}`
     },

@@ -1,5 +1,6 @@
-"""Delete a stored memory or a kept conversation. Commits, decision records and a server's memories are never touched.
+"""Delete a stored memory, a kept conversation or a folded output.
 
+Commits, decision records and a server's memories are never touched.
 An excerpt's id stands for its whole conversation, which no later import or capture brings back.
 """
 

@@ -7,14 +7,12 @@ Only your own config can set this, and it is `warn` until you do.
 import argparse
 import os
 import sys
-from pathlib import Path
 
 from memhooks.core.config import config_path, load_settings
 from memhooks.core.config_file import set_for_project
 from memhooks.core.redact import printable
-from memhooks.core.repo import Repo, find_repo
-from memhooks.install import changes
-from memhooks.install.table import INSTALLERS
+from memhooks.core.repo import find_repo
+from memhooks.install.table import rewire
 from memhooks.install.wiring import is_opted_in
 
 EXAMPLES = """\
@@ -40,23 +38,10 @@ def run(args: argparse.Namespace) -> int:
     settings = load_settings(repo)
     mode, warnings = settings.values.get("guard", "warn"), [*settings.warnings]
     print(printable(f"Guard is `{mode}` for {settings.project}: {_EFFECTS[mode]}."))
-    if args.switch and (was_stopping or mode == "stop") and not _rewire(repo) and mode == "stop":
+    if args.switch and (was_stopping or mode == "stop") and not rewire(repo) and mode == "stop":
         warnings.append("edits can be refused only once `memhooks install` has wired your agent")
     if mode != "off" and not is_opted_in(repo):
         warnings.append("hooks do not act in this repository yet; run `memhooks init`, or `memhooks init --local`")
     for warning in warnings:
         print(f"memhooks: {printable(warning)}", file=sys.stderr)
     return 0
-
-
-def _rewire(repo: Repo) -> bool:
-    """Add or take out the hook before an edit, wherever `install` has been. Returns whether it has been anywhere."""
-    is_wired = False
-    for installer in INSTALLERS.values():
-        for wiring in (installer.wiring(Path(repo.root)), installer.wiring(None)):
-            if wiring.is_present(repo):
-                is_wired = True
-                if planned := changes.to_install(wiring.hooks, repo):
-                    changes.carry_out(planned, dry_run=False)
-                    print(f"This holds from {installer.TITLE}'s next conversation. {wiring.gate}".strip())
-    return is_wired

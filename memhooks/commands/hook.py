@@ -10,7 +10,7 @@ import sys
 
 from memhooks.core.deadline import Deadline
 from memhooks.core.errors import MemHooksError
-from memhooks.runtimes.payload import object_at, read_payload, text_at
+from memhooks.runtimes.payload import may_hold_long_output, object_at, read_payload, text_at
 from memhooks.runtimes.table import RUNTIMES, caller_of_claude_hook, runtime_named
 
 TYPE_CHECKING = False
@@ -62,17 +62,32 @@ def _answer(arguments: list[str], deadline: Deadline) -> None:
         from memhooks.hook.tally import note_git_show
 
         note_git_show(payload)
-    if payload and runtime and (event := runtime.read(payload)):
+    if not (payload and runtime):
+        return
+    folded = _folded(name, payload, deadline) if may_hold_long_output(payload) else None
+    said: list[str] = []
+    if event := runtime.read(payload):
         from memhooks.hook import lifecycle, tally
 
-        said = []
-
         def deliver(text: str) -> None:
-            _write(1, runtime.reply(event, text) + "\n")
+            _write(1, (folded(text) if folded else runtime.reply(event, text)) + "\n")
             said.append(text)
 
         lifecycle.handle(event, deadline, deliver)
         tally.note_event(event, deadline.started, "".join(said))
+    if folded and not said:
+        _write(1, folded("") + "\n")
+
+
+def _folded(runtime: str, payload: Payload, deadline: Deadline) -> Callable[[str], str] | None:
+    """A fault here leaves the output as it is, and holds back no pack."""
+    from memhooks.hook.folding import folded_reply
+
+    try:
+        return folded_reply(runtime, payload, deadline)
+    except Exception as error:
+        _complain(f"the output was not folded: {error}")
+        return None
 
 
 def _is_edit_answered(runtime: str, payload: Payload, deadline: Deadline) -> bool:

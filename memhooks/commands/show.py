@@ -1,14 +1,17 @@
-"""Print memories in full. The exit status is 1 if any of them cannot be had."""
+"""Print memories in full, or any part of a folded output. The exit status is 1 if any of them cannot be had."""
 
 import argparse
 import os
 import textwrap
 
 from memhooks.commands import _found
-from memhooks.queries import listing, lookup
+from memhooks.queries import listing, outputs
 from memhooks.queries.scenes import scene_at
+from memhooks_adapters.base import Memory
 
-EXAMPLES = "memhooks show k7m2x9qd 1a2b3c4d docs/adr/0001-integer-cents.md"
+EXAMPLES = """\
+memhooks show k7m2x9qd 1a2b3c4d docs/adr/0001-integer-cents.md
+memhooks show output-3f9a0c21be:40-80    # lines; c200-900 would be characters"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +20,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = lookup.show(scene_at(os.getcwd()), args.ids)
-    shown = "\n\n".join(f"{listing.heading(one)}\n\n{textwrap.indent(one.text, '    ')}" for one in found.memories)
+    found = outputs.show(scene_at(os.getcwd()), args.ids)
+    shown = "\n\n".join(map(_as_text, found.memories))
     return _found.report(args, found, filter(None, [shown]), listing.as_json(found)) or int(found.status == "partial")
+
+
+def _as_text(memory: Memory) -> str:
+    if outputs.is_output(memory):
+        return memory.text  # bare, for `grep` or `jq` to read
+    return f"{listing.heading(memory)}\n\n{textwrap.indent(memory.text, '    ')}"

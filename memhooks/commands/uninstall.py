@@ -1,6 +1,7 @@
 """Take the hooks, plugin and MCP server of MemHooks out of a runtime's settings, and leave the rest as it was.
 
 Hook files, stored memories and the index stay. So does the launcher, which other projects may need.
+The outputs that were folded for this runtime are deleted, since no hook may be left to expire them.
 """
 
 import argparse
@@ -8,11 +9,15 @@ import os
 import re
 from pathlib import Path
 
+from memhooks.core.config import load_settings
+from memhooks.core.files import remove
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
+from memhooks.fold import archive
 from memhooks.install import changes, launcher
 from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS
+from memhooks.routing.display import count
 
 EXAMPLES = """\
 memhooks uninstall claude
@@ -39,8 +44,16 @@ def run(args: argparse.Namespace) -> int:
         whose, flag = ("This project's", "") if args.user else ("Your own", " --user")
         print(f"{whose} settings still wire it: `memhooks uninstall {args.runtime}{flag}` takes that out.")
     if not args.dry_run:
+        _delete_outputs(args.runtime, "" if args.user or other.path == here.path else load_settings(repo).project)
         _name_what_stays(here.path, repo, has_changed=bool(planned))
     return 0
+
+
+def _delete_outputs(runtime: str, project: str) -> None:
+    if paths := archive.files(runtime=runtime, project=project):
+        for path in paths:
+            remove(path)
+        print(f"Deleted {count(len(paths), 'folded output')} from the archive.")
 
 
 def _name_what_stays(settings: Path, repo: Repo, *, has_changed: bool) -> None:

@@ -50,6 +50,7 @@ class ProjectTable(BaseModel):
     anchors: Annotated[Literal["local", "file", "off"], BeforeValidator(_anchor_mode)] | None = None
     capture: bool | None = None
     guard: Literal["warn", "stop", "off"] | None = None
+    fold: bool | None = None
     deadline: Annotated[float, Field(gt=0, le=60)] | None = None
     conversation_tokens: Annotated[int, Field(ge=0)] | None = None
     embeddings: Annotated[bool | str, AfterValidator(_embedding_model)] | None = None

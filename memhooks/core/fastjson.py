@@ -29,10 +29,14 @@ def loads(text: str) -> Any:
     return value
 
 
-def dumps(value: str | int | dict[str, Any]) -> str:
-    """Strings, integers and objects of them, as ASCII, which reads the same in any locale."""
+def dumps(value: str | float | list[Any] | dict[str, Any] | None) -> str:
+    """JSON as ASCII, which reads the same in any locale."""
     if isinstance(value, str):
         return encode_basestring_ascii(value)
-    if isinstance(value, int):
-        return str(value)
+    if value is None:
+        return "null"
+    if isinstance(value, int | float):
+        return str(value).lower()
+    if isinstance(value, list):
+        return "[" + ", ".join(map(dumps, value)) + "]"
     return "{" + ", ".join(f"{dumps(key)}: {dumps(item)}" for key, item in value.items()) + "}"

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from memhooks.core import expiry
 from memhooks.core.config import LOCAL, Settings, config_path, identity_of, main_checkout
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo, foreign_file
-from memhooks.install import claude, launcher, prerequisites
+from memhooks.core.state import is_mine
+from memhooks.fold import archive
+from memhooks.install import claude, folding, launcher, prerequisites
 from memhooks.install.changes import settings_text, shown
 from memhooks.install.documents.tree import DocumentError
 from memhooks.install.parts import NAME
@@ -50,6 +53,7 @@ def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> li
         *_backends(repo, settings),
         *(Check("kept", "problem", fault, _MEND_KEPT) for fault in unreadable_files(repo)),
         *_budget(repo, settings),
+        *(_folding(repo, settings) if settings.values.get("fold") else ()),
         *(Check("mutes", "problem", fault, "until then, what it lists still comes") for fault in Mutes(repo).faults),
         *_last_hook(hooks),
     ]
@@ -187,6 +191,19 @@ def _budget(repo: Repo, settings: Settings) -> Iterator[Check]:
             f"see `memhooks stats` for what to mute, or raise `conversation_tokens` from {settings.conversation_tokens}"
         )
         yield Check("budget", "note", message, fix)
+
+
+def _folding(repo: Repo, settings: Settings) -> Iterator[Check]:
+    for is_able, sentence in folding.abilities(repo):
+        yield Check("fold", "ok" if is_able else "note", sentence, "" if is_able else "none; it gets whole outputs")
+    folder = Path(expiry.outputs_folder())
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    if nearest.is_dir() and os.access(nearest, os.W_OK) and (nearest != folder or is_mine(folder.stat())):
+        kept = count(len(archive.files(project=settings.project)), "whole output")
+        yield Check("fold", "ok", f"{kept} of this project in {shown(folder)}")
+    else:
+        cause = f"nothing is folded, since hooks cannot keep outputs in {shown(folder)}"
+        yield Check("fold", "problem", cause, f"make {shown(nearest)} a folder of your own")
 
 
 def _last_hook(hooks: list[dict[str, Any]]) -> Iterator[Check]:

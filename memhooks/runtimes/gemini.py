@@ -44,7 +44,7 @@ def read(payload: Payload) -> Event | None:
             return None
     touched = targets.merged(_tool_targets(payload, cwd)) if moment == "tool" else paths_in(prompt, cwd)
     output = text_at(object_at(payload, "tool_response"), "llmContent")
-    failure = failure_in(output.replace("Output: ", "", 1)) if _has_bad_exit(output) else ""
+    failure = failure_in(output.replace("Output: ", "", 1)) if has_bad_exit(output) else ""
     if moment == "tool" and not (touched or failure):
         return None
     is_refused = bool(object_at(payload, "tool_response").get("error"))
@@ -58,7 +58,7 @@ def read(payload: Payload) -> Event | None:
         role=role,
         prompt=prompt,
         targets=touched,
-        failed=is_refused or _has_bad_exit(output),
+        failed=is_refused or has_bad_exit(output),
         failure=failure,
         # Text given at the start makes a resume lose the first message, and text after a tool's error is dropped.
         can_inject=moment not in ("start", "stop") and not is_refused,
@@ -76,7 +76,7 @@ def reply(event: Event, text: str) -> str:
     return fastjson.dumps({"hookSpecificOutput": {"hookEventName": event.name, "tool_input": arguments}})
 
 
-def _has_bad_exit(output: str) -> bool:
+def has_bad_exit(output: str) -> bool:
     _, has_status, status = output[-200:].rpartition("\nExit Code: ")
     return bool(has_status) and not status.startswith("0")
 

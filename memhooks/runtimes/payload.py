@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 PAYLOAD_LIMIT = 32 << 20
 _FAILURE_END = 12_000
+_SHELL_TOOLS = ("Bash", "PowerShell", "bash", "run_shell_command", "terminal")
+_SHORT_RESULT = 4000
 
 
 def read_payload() -> Payload | None:
@@ -77,6 +79,12 @@ def cwd_of(payload: Payload) -> str:
 def failure_in(output: str) -> str:
     """What is kept of a failed command's output: its start and its end, where the cause stands."""
     return output if len(output) <= 2 * _FAILURE_END else f"{output[:_FAILURE_END]}\n{output[-_FAILURE_END:]}"
+
+
+def may_hold_long_output(payload: Payload) -> bool:
+    """A first look, which spares all other calls the reading of the user's `fold` setting."""
+    result = payload.get("tool_response") or payload.get("tool_result") or payload.get("extra")
+    return payload.get("tool_name") in _SHELL_TOOLS and len(ascii(result)) > _SHORT_RESULT
 
 
 def additional_context(event_name: str, text: str) -> str:

@@ -15,7 +15,7 @@ from memhooks.core.repo import HOOK_FILE, Repo, find_repo
 from memhooks.guard import changes
 from memhooks.local.health import index_health
 from memhooks.maintain.notes import add_note
-from memhooks.queries import graph, listing, lookup, packs
+from memhooks.queries import graph, listing, lookup, outputs, packs
 from memhooks.queries.scenes import scene_at, scene_for
 from memhooks.queries.verdict import in_git, verdict_on
 from memhooks.queries.why import story_of
@@ -87,8 +87,8 @@ class Tools:
     def get(
         self, ids: Annotated[Strings, Field(min_length=1, max_length=5)], offset: Annotated[int, Field(ge=0)] = 0
     ) -> str:
-        """Read memories in full, by id."""
-        return replies.full_texts(_unless_failed(lookup.show(scene_at(self._root), ids)), offset)
+        """Read memories or folded outputs in full, by id."""
+        return replies.full_texts(_unless_failed(outputs.show(scene_at(self._root), ids)), offset)
 
     def graph(self, entity: str = "") -> str:
         """What memories name together with a file, symbol or technology."""

@@ -15,6 +15,7 @@ from memhooks.core.redact import printable, strip_private
 from memhooks.core.repo import Repo
 from memhooks.core.scanner import holds_credential, scrub_for_storage
 from memhooks.core.words import unique, words
+from memhooks.fold import archive
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.folders import source_of
 from memhooks.store import catalog, conversations, traces, undo
@@ -73,6 +74,9 @@ def remember(
 
 def forget(repo: Repo, name: str) -> list[str]:
     """Delete the memory with this id or in this file, and say what came of it."""
+    if name and (paths := archive.files(name.partition(":")[0] or name)):
+        os.unlink(paths[0])
+        return [f"Deleted {name.partition(':')[0]} from the archive of folded output."]
     if not (memory := catalog.named(repo, name)):
         if conversation := conversations.named(repo, name):
             conversations.forget(repo, conversation)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from glob import escape, glob
 from typing import Any
 
@@ -12,6 +12,7 @@ from memhooks.core.files import remove, write_atomic
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
 from memhooks.core.words import words
+from memhooks.fold import archive
 from memhooks.local import database
 from memhooks.local.embeddings import store as vectors
 from memhooks.local.entities import index as graph
@@ -37,6 +38,7 @@ def purge(repo: Repo, texts: Iterable[str], ids: Collection[str] = ()) -> None:
     for memo in _files(os.path.join(state.user_dir("cache"), "carried"), "*"):
         if any(map(repeats, _strings_in(state.load(memo)))):
             remove(memo)
+    _drop_outputs(ids, repeats)
     for worktree in _files(repo.state("worktrees"), "*"):
         remove(os.path.join(worktree, "cue-matches"))
         # Deleting rows would leave their text in free pages, in the write-ahead log and among the search terms.
@@ -94,6 +96,14 @@ def _blank_ledger(repo: Repo, path: str, repeats: Callable[[str], bool]) -> None
             ledger["waiting"] = []
         if not (ledger and state.save(path, ledger)):
             remove(path)
+
+
+def _drop_outputs(conversations: Collection[str], repeats: Callable[[str], bool]) -> None:
+    own = {path for id in filter(None, conversations) for path in archive.files(conversation=id)}
+    for path in archive.files():
+        with suppress(FileNotFoundError):  # it has just expired
+            if path in own or repeats(archive.text_of(path)):
+                remove(path)
 
 
 def _wipe_vectors(repo: Repo) -> None:

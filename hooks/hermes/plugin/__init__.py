@@ -1,5 +1,5 @@
 # Part of MemHooks: `memhooks install hermes` updates this file, unless you edit it.
-"""Recall in the middle of a turn, which a shell hook cannot do.
+"""Recall in the middle of a turn, and folding, which a shell hook cannot do.
 
 This runs in Hermes's own Python, so it calls the `memhooks` command rather than importing it.
 """
@@ -27,15 +27,18 @@ def add_memories(tool_name, args, result, session_id="", **extra):
         "tool_name": tool_name,
         "tool_input": args,
         "extra": {**extra, "result": result},
+        "takes_output": True,
     }
-    text = _ask(payload)
-    if not text:
+    reply = _ask(payload) or {}
+    text, folded = reply.get("context"), reply.get("output")
+    if not (text or folded):
         return None
+    changes = {key: value for key, value in (("output", folded), ("memhooks", text)) if value}
     try:
         # Hermes parses a result to learn whether the call worked, so it has to stay JSON.
-        return json.dumps({**json.loads(result), "memhooks": text}, ensure_ascii=False)
+        return json.dumps({**json.loads(result), **changes}, ensure_ascii=False)
     except (ValueError, TypeError):
-        return f"{result}\n\n{text}"
+        return f"{result}\n\n{text}" if text else None
 
 
 def _ask(payload):
@@ -48,6 +51,6 @@ def _ask(payload):
     stdin = json.dumps(payload, default=str).encode()
     try:
         done = subprocess.run([program, "hook", "hermes"], input=stdin, capture_output=True, timeout=10, check=False)
-        return json.loads(done.stdout).get("context")
+        return json.loads(done.stdout)
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None

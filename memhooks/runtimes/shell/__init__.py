@@ -39,7 +39,7 @@ class Walk:
 
     def _run(self, command: Command, piped: list[Target] | None) -> list[Target]:
         """Record one command's targets, and return the reads whose lines it passes down a pipe."""
-        program, *arguments = _without_prefixes(command.words) or [""]
+        program, *arguments = without_prefixes(command.words) or [""]
         program = os.path.basename(program)
         cwd = self.cwd or UNKNOWN
         redirected = Call([], cwd, None).existing(command.inputs)
@@ -94,7 +94,7 @@ def start_of(line: str, ended_in: str) -> str:
     return start
 
 
-def _without_prefixes(words: list[str]) -> list[str]:
+def without_prefixes(words: list[str]) -> list[str]:
     """The words from the program on, past keywords, assignments and wrappers such as `timeout 5`."""
     for index, word in enumerate(words):
         is_assignment = "=" in word and word.partition("=")[0].isidentifier()

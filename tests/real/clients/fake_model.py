@@ -2,10 +2,11 @@
 
 A step is one model reply: `TOOL:TEXT` (TEXT fills the tool's first required argument), `TOOL:{JSON arguments}`,
 or `say:TEXT`, which ends the turn. When the steps run out the model says "done". For Claude Code, a JSON
-list of arguments makes parallel calls.
+list of arguments makes parallel calls. `$SEEN(PATTERN)` in a step is the pattern's last match in the request.
 """
 
 import json
+import re
 import threading
 import uuid
 from collections import deque
@@ -113,6 +114,7 @@ class Model(ThreadingHTTPServer):
         with self.lock:
             step = self.steps.popleft() if tools and self.steps else "say:done" if tools else SUMMARY
             self.requests.append({"path": path, "body": body, "reply": step, "offers_tools": bool(tools)})
+        step = re.sub(r"\$SEEN\((.*?)\)", lambda seen: ["", *re.findall(seen[1], json.dumps(body))][-1], step)
         return parse_step(step, tools)
 
 
