@@ -1,7 +1,7 @@
 """Run the benchmarks on some clones: `make bench CLONES="PATH…"`. Speed is measured on the longest history.
 
 `benchmarks.peers`, `benchmarks.peer_hooks` and `benchmarks.meaning` download servers and models, so they run apart.
-So do those that need a project's transcripts or pull requests.
+So do those that need a project's transcripts or pull requests, but `folding` runs on any clone that has transcripts.
 """
 
 import os
@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import replay
+from benchmarks import conversations, replay
 from benchmarks.past import BIN
 
 
@@ -27,6 +27,8 @@ def main(clones: list[str]) -> None:
             run("replay", clone, *options)
         for benchmark in ("through_hook", "ablation", "silence", "anchors"):
             run(benchmark, clone)
+        if replay.run(Path(clone), "git", "branch", "--list", conversations.BRANCH):
+            run("folding", clone)
     run("worth", *clones)
     run("decisions")
     run("credentials", *clones)
