@@ -2,14 +2,15 @@
 
 The cases in decision_cases/ are model-written, as scripts for examples/talk.py with these additions:
 
-    == PATH: LINE | LINE    a case, and the file that its fix belongs in
+    == PATH: LINE | LINE    a case, and the file that its fix belongs in; or the path alone, and its text indented below
     ? PROMPT                the symptom
     -- DAYS                 a conversation that long ago; a second one amends the first
     ~                       one to three asides, which decide nothing
     «WORDS»                 a piece of the decision, which must arrive word for word
 
-All cases share one project with 100 further conversations of asides, some of which edit the cases' files. The real hook
-is given the prompt and a read of the file. An amended case also needs the older excerpt to be marked as older.
+The cases of one file share a project with 100 further conversations of asides, some of which edit the cases' files. The
+real hook is given the prompt and a read of the file. An amended case also needs the older excerpt to be marked as older.
+A case with no conversation is a control, where the hook should be silent.
 """
 
 import argparse
@@ -18,7 +19,10 @@ import os
 import random
 import re
 import statistics
+import sys
 import tempfile
+import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +35,10 @@ from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 
-SETS = ("tuning", "later", "held_out")  # no rule may be tuned on the last
+SETS = {
+    "tuned": ("tuning", "later", "terse", "meal_boxes", "fleet", "backups", "car_washes"),
+    "held_out": ("held_out_1", "held_out_2"),  # no rule may be tuned on these
+}
 CASES = Path(__file__).parent / "decision_cases"
 OTHERS = 100
 CITED = re.compile(r"(?m)^\d+\. conversation ([\w-]+)#")
@@ -49,21 +56,29 @@ class Case:
     def pieces(self) -> list[str]:
         return re.findall("«(.*?)»", "".join(self.scripts.values()))
 
+    @property
+    def kind(self) -> str:
+        if not self.scripts:
+            return "control"
+        is_opened = re.search(rf"(?m)^(read|edit|refused) {re.escape(self.path)}", "\n".join(self.scripts.values()))
+        return "file opened" if is_opened else "file not opened"
+
 
 def cases_in(name: str) -> Iterator[Case]:
     for number, text in enumerate((CASES / f"{name}.txt").read_text("utf-8").split("\n== ")[1:]):
         head, *talks = re.split(r"\n-- (\d+)\n", text)
         place, prompt = head.split("\n? ")
-        path, code = place.split(": ", 1)
+        path, code = re.split(": |\n", place, maxsplit=1)
+        code = textwrap.dedent(code) if "\n" in place else code.replace(" | ", "\n\n")
         scripts = dict(zip(map(int, talks[::2]), talks[1::2], strict=True))
-        yield Case(f"{name}-{number}", path, code.replace(" | ", "\n\n") + "\n", prompt, scripts)
+        yield Case(f"{name}-{number}", path, code + "\n", prompt.strip(), scripts)
 
 
 def conversations(cases: list[Case], chance: random.Random) -> Iterator[kept.Conversation]:
     asides = (CASES / "asides.txt").read_text("utf-8").split("\n\n")[1:]
     for case in cases:
         for days, script in case.scripts.items():
-            first, *rest = re.sub("[«»]", "", script).split("~")
+            first, *rest = re.sub("[«»]", "", f"\n{script}").split("\n~")
             unused = chance.sample(asides, len(asides))
             wandering = ("\n".join([*(unused.pop() for _ in range(chance.randint(1, 3))), part]) for part in rest)
             yield conversation_of("\n".join([first, *wandering]), f"{case.name}-{days}", days)
@@ -76,12 +91,28 @@ def conversations(cases: list[Case], chance: random.Random) -> Iterator[kept.Con
 
 def outcome(case: Case, agent: Agent) -> dict[str, float]:
     given = f"{agent.prompt(case.prompt)}\n{agent.read(case.path)}"
-    is_ordered = len(case.scripts) == 1 or bool(re.search(rf"{case.name}-{max(case.scripts)}#.*\[older", given))
+    is_ordered = len(case.scripts) < 2 or bool(re.search(rf"{case.name}-{max(case.scripts)}#.*\[older", given))
     missing = [piece for piece in case.pieces if piece not in given]
     if missing or not is_ordered:
-        print(f"  {case.name} {case.path}: {missing or 'not marked as older'}")
+        print(f"  {case.name} {case.path}: {missing or 'not marked as older'}", file=sys.stderr)
     strays = [name for name in CITED.findall(given) if not name.startswith(f"{case.name}-")]
-    return {"whole": not missing and is_ordered, "other excerpts": len(strays), "tokens": len(given.encode()) / 4}
+    return {"whole": bool(case.pieces) and not missing and is_ordered, "other excerpts": len(strays), "tokens": len(given.encode()) / 4}
+
+
+def lay_out(cases: list[Case], scratch: Path, seed: int) -> tuple[Path, dict[str, str]]:
+    """The project's root, and the environment in which it has its conversations."""
+    root = scratch / "work"
+    env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "HOME": str(scratch), "LANG": "C.UTF-8"}
+    files = {root / case.path: case.code for case in cases}
+    for file, text in (files | {scratch / ".config/memhooks/config.toml": "[defaults]\ndeadline = 30\n"}).items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    replay.run(root, "git", "init", "-q")
+    with mock.patch.dict(os.environ, env, clear=True):
+        for conversation in conversations(cases, random.Random(seed)):
+            kept.save(find_repo(str(root)), conversation)
+    replay.run(root, "memhooks", "init", env=env)
+    return root, env
 
 
 def main() -> None:
@@ -89,26 +120,17 @@ def main() -> None:
     parser.add_argument("--set", choices=SETS, help="report only these cases")
     parser.add_argument("--seed", type=int, default=0, help="picks the asides")
     args = parser.parse_args()
-    sets = {name: [*cases_in(name)] for name in SETS}
-    cases = [case for own in sets.values() for case in own]
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch, "work")
-        env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "HOME": scratch, "LANG": "C.UTF-8"}
-        files = {root / case.path: case.code for case in cases}
-        for file, text in (
-            files | {Path(scratch, ".config/memhooks/config.toml"): "[defaults]\ndeadline = 30\n"}
-        ).items():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text)
-        replay.run(root, "git", "init", "-q")
-        with mock.patch.dict(os.environ, env, clear=True):
-            for conversation in conversations(cases, random.Random(args.seed)):
-                kept.save(find_repo(str(root)), conversation)
-        replay.run(root, "memhooks", "init", env=env)
-        for name in [args.set] if args.set else sets:
-            outcomes = [outcome(case, Agent(root, env)) for case in sets[name]]
-            means = {key: round(statistics.mean(one[key] for one in outcomes), 2) for key in outcomes[0]}
-            print(json.dumps({"cases": name, "count": len(outcomes), **means}), flush=True)
+    for name in [args.set] if args.set else SETS:
+        by_kind = defaultdict(list)
+        for cases in ([*cases_in(file)] for file in SETS[name]):
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+                root, env = lay_out(cases, Path(scratch), args.seed)
+                for case in cases:
+                    by_kind[case.kind].append(outcome(case, Agent(root, env)))
+        for kind, outcomes in sorted(by_kind.items()):
+            totals = {key: sum(one[key] for one in outcomes) for key in ("whole", "other excerpts")}
+            tokens = round(statistics.mean(one["tokens"] for one in outcomes))
+            print(json.dumps({"cases": name, "kind": kind, "count": len(outcomes), **totals, "tokens": tokens}))
 
 
 if __name__ == "__main__":

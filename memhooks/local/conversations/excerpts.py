@@ -15,7 +15,7 @@ from memhooks.core.quoting import share_out, size
 from memhooks.local.conversations import kept, quotes
 from memhooks.local.conversations.exchanges import Exchange, exchanges_of, terms_in
 from memhooks.local.conversations.kept import Conversation, Edit
-from memhooks.local.conversations.stances import CHOICE, Stance, plain, stance_of
+from memhooks.local.conversations.stances import CHOICE, Stance, plain, reacts, stance_of
 
 # With its citation and quoting an excerpt stays within 1,000 tokens, and two fit one reply.
 MAX_BYTES = 3500
@@ -56,17 +56,19 @@ class _Piece:
     def __init__(self, place: int, exchange: Exchange, before: Exchange | None, *, is_isolated: bool) -> None:
         self.place, self.exchange, self.before = place, exchange, before
         self.stance: Stance = stance_of(exchange, before, is_isolated=is_isolated)
-        self.lead = before.last_words if before and self.stance.replies else ""
+        self.reacts = bool(before and reacts(exchange, before))
+        self.lead = before.last_words if before and (self.stance.replies or self.reacts) else ""
         self.rejected = (before.refused or exchange.undoes(before)) if before and self.stance.corrects else []
         last_edited = words.unique(edit.path for edit in before.edits)[-_FILES_IN_FOCUS:] if before else []
         self.objected_to = self.rejected or [Edit(path) for path in last_edited if self.stance.corrects]
-        self.terms = exchange.stems | (before.stems if before and self.lead else set())
+        self.terms = exchange.stems | (before.stems if before and self.stance.replies else set())
         ending = exchange.last_words[-_PROPOSAL_BYTES:]
         self.opens = bool(
             CHOICE.search(plain(ending)) or _named(f"{exchange.said[:_GIST_BYTES]} {ending[-_GIST_BYTES:]}")
         )
         self.edited = {edit.path for edit in (*exchange.edits, *self.rejected)}
-        self.lead_bytes = min(size(self.lead), _REJECTED_BYTES if self.stance.corrects else _PROPOSAL_BYTES)
+        is_agreed = self.stance.replies and not self.stance.corrects
+        self.lead_bytes = min(size(self.lead), _PROPOSAL_BYTES if is_agreed else _REJECTED_BYTES)
         notes = sum(size(quotes.rejected(edit)) for edit in self.rejected[:2])
         self.said_bytes = (
             _USER_BYTES if self.stance.strength >= _SEED else _ROUTINE_BYTES if self.stance.strength else _GIST_BYTES
@@ -103,7 +105,8 @@ def _gathered(seed: _Piece, free: list[_Piece], rarity: dict[str, float]) -> lis
             is_detail = len(said) < _GIST_BYTES and (said.lower().startswith("why") or piece.edited & seed.edited)
             least = _PIECE if piece.opens and len(piece.exchange.stems) < _BRIEF_STEMS else _FIRM
             leads_up = any(_leads_up(piece, later) for later in group if later.stance.strength >= least)
-            return leads_up or bool(is_detail and closeness[piece] >= 1.5 * _RELATED)
+            follows = piece.reacts and len(said) < _GIST_BYTES and any(one.place == piece.place - 1 for one in group)
+            return leads_up or follows or bool(is_detail and closeness[piece] >= 1.5 * _RELATED)
         is_elsewhere = piece.edited and seed.edited and piece.edited.isdisjoint(seed.edited)
         return closeness[piece] >= _RELATED or not (is_elsewhere and piece.stance.corrects)
 

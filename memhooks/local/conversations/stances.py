@@ -15,7 +15,7 @@ from memhooks.local.conversations.exchanges import Exchange
 _PASTE_CHARS, _OPENING_CHARS = 1800, 300
 _STATEMENT_WORDS, _FOREIGN_STATEMENT_WORDS = 5, 8
 _SHORT_ANSWER_WORDS = 12
-_NOD_CHARS = 60
+_NOD_CHARS, _BRIEF_REPLY_CHARS = 60, 200
 _LEAST_WITHOUT_REMARK = 0.4
 _PROPOSAL_CHARS = 900
 
@@ -71,7 +71,7 @@ _OBJECTION = re.compile(
 )
 _ASSENT = re.compile(
     _FILLER
-    + r"(?:y(?:es|eah?|ep|up)?|ok(?:ay)?|sure|fine|good|right|agreed?|deal|perfect|exactly|correct|lgtm|sgtm|\+1"
+    + r"(?:y(?:es|eah?|ep|up|ah?)?|sold|ok(?:ay)?|sure|fine|good|right|agreed?|deal|perfect|exactly|correct|lgtm|sgtm|\+1"
     r"|sounds \w+|makes sense|works for me|that works|do (?:it|that)|go (?:ahead|for|with)|let'?s (?:do|go)|ship it"
     r"|(?:the )?(?:first|second|third|latter|former)|option \w|[1-4abc]\W*$|ja|oui|s[ií]|sim|vale"
     r"|d'accord|да|tak)(?!\w)|👍|好|可以|行|对|はい|それで|네|좋"
@@ -84,7 +84,7 @@ _REQUEST = re.compile(
     r"|put|set|sort|install|build|start|finish|extract|split|convert|replace|address|respond|reply|take a look)\b"
 )
 _CHORE = _any_of(
-    r"""commit\w*|push\w*|rebase|merge|pr|pull request|lint\w*|typos?|changelog|anything else|
+    r"""commit\w*|push\w*(?!(?: \S+){0,4} (?:out|back) (?:to|by))|rebase|merge|pr|pull request|lint\w*|typos?|changelog|anything else|
     run (?:the |all )?tests|(?:review |pr )comments|branch"""
 )
 _REPORT = _any_of(
@@ -112,6 +112,8 @@ _RETURN = _any_of(
     r"""(?:going|coming|circling|getting) back|back (?:to|on)|one (?:more|other|last) thing|one (?:catch|wrinkle)|btw|
     by the way|fyi|for the record|heads.up|before i forget|while we're|oh,? and"""
 )
+_MODAL = _any_of("would|could|should|shall|might|unless|or")
+_QUANTITY = re.compile(r"(?<![\w#.:/-])(?<!line )(?<!pr )(?<!option )(?<!step )\d[\d,]*+(?![.:/-]?\d|\)|\. )")
 _SPEAKER = _any_of(r"i|we|you|me|my|our|us|your|please|let'?s|no")
 _UNSPOKEN = re.compile(r"[][{}<>|=/\\:_;#*]|\d{3}")
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -150,6 +152,8 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
         and 0 < len(exchange.last_words) < _NOD_CHARS
         and bool(_TAKEN_IN.match(plain(exchange.first_words)))
     )
+    is_only_answered = not (exchange.edits or exchange.read) and len(exchange.spoken) == 1
+    is_only_answered &= len(exchange.last_words) < _BRIEF_REPLY_CHARS
     remarks = [part for part in parts if _is_remark(part) and (is_for_later or not _REQUEST.match(part))]
     statements = [part for part in remarks if not (_REPORT.search(part) or _CHORE.search(part))]
     is_chore = len(parts) == 1 and bool(_CHORE.search(said)) and not (RULE.search(told) or statements)
@@ -163,6 +167,8 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
     is_taken_in = bool(has_subject and told and (is_conceded or _TAKEN_IN.match(reply)))
     is_nodded = bool(remarks and 0 < len(exchange.last_words) < _NOD_CHARS)
     has_rule, has_reason = bool(RULE.search(told)), bool(REASON.search(told))
+    # A figure that the agent is told, and does nothing with yet.
+    sets_value = is_only_answered and has_subject and bool(_QUANTITY.search(told)) and not _REPORT.search(told)
     answer = _as_answer(said, before.last_words) if before else 0
     is_at_work = bool(before and (before.edits or before.read or CHOICE.search(plain(before.last_words[-300:]))))
     signs = (
@@ -178,6 +184,7 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
         0.25 * bool(exchange.interrupts and has_subject and told),
         (0.35 if statements else 0.15) * is_redone,
         0.3 * is_taken_in or 0.15 * is_nodded,
+        0.3 * sets_value,
         answer,
     )
     strength = 1 - prod(1 - sign for sign in signs)
@@ -186,10 +193,18 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
     if not (is_refused or objects):
         is_aside = is_isolated and not (has_rule or answer or is_taken_in or is_nodded or is_steered or exchange.edits)
         strength *= 0.6 if is_aside or _is_relayed(exchange.said, told) else 1
-    if not (remarks or answer or has_rule) and strength < _LEAST_WITHOUT_REMARK:
+    if not (remarks or answer or has_rule or sets_value) and strength < _LEAST_WITHOUT_REMARK:
         return Stance()
     corrects = strength >= 0.5 and (is_refused or (objects and bool(told)) or is_steered)
     return Stance(strength, corrects, corrects or answer > 0, bool(_REVISION.search(told)))
+
+
+def reacts(exchange: Exchange, before: Exchange) -> bool:
+    """Whether the user may be taking or turning down what the agent has just put forward, in whatever words."""
+    said, offered = plain(exchange.said[:_OPENING_CHARS]), plain(before.last_words[-_OPENING_CHARS:])
+    if not (exchange.is_users and offered) or said.endswith(("?", "？")) or _REQUEST.match(said) or _CHORE.search(said):
+        return False
+    return offered.endswith(("?", "？")) or bool(CHOICE.search(offered) or _MODAL.search(offered) or _ASSENT.fullmatch(said))
 
 
 def _is_prose(sentence: str) -> bool:
