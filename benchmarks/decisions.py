@@ -8,9 +8,9 @@ The cases in decision_cases/ are model-written, as scripts for examples/talk.py 
     ~                       one to three asides, which decide nothing
     «WORDS»                 a piece of the decision, which must arrive word for word
 
-The cases of one file share a project with 100 further conversations of asides, some of which edit the cases' files. The
-real hook is given the prompt and a read of the file. An amended case also needs the older excerpt to be marked as older.
-A case with no conversation is a control, where the hook should be silent.
+The cases of one file share a project with 100 further conversations of asides, some of which edit the cases' files.
+The real hook is given the prompt and a read of the file. An amended case also needs the older excerpt to be marked as
+older. A case with no conversation is a control, where the hook should be silent.
 """
 
 import argparse
@@ -36,7 +36,7 @@ from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 
 SETS = {
-    "tuned": ("tuning", "later", "terse", "meal_boxes", "fleet", "backups", "car_washes"),
+    "tuned": ("tuning", "later", "terse", "meal_boxes", "fleet", "backups", "car_washes", "podcasts", "vets"),
     "held_out": ("held_out_1", "held_out_2"),  # no rule may be tuned on these
 }
 CASES = Path(__file__).parent / "decision_cases"
@@ -96,7 +96,11 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
     if missing or not is_ordered:
         print(f"  {case.name} {case.path}: {missing or 'not marked as older'}", file=sys.stderr)
     strays = [name for name in CITED.findall(given) if not name.startswith(f"{case.name}-")]
-    return {"whole": bool(case.pieces) and not missing and is_ordered, "other excerpts": len(strays), "tokens": len(given.encode()) / 4}
+    return {
+        "whole": bool(case.pieces) and not missing and is_ordered,
+        "other excerpts": len(strays),
+        "tokens": len(given.encode()) / 4,
+    }
 
 
 def lay_out(cases: list[Case], scratch: Path, seed: int) -> tuple[Path, dict[str, str]]:

@@ -5,10 +5,11 @@ An excerpt of a conversation reports `conversation`, and these:
 | name | says |
 |---|---|
 | decides | the chance that the user settled something in it |
+| long | it has so many words that some match any prompt |
 | correction, corrections | how firmly the user corrected the agent in a target; how many excerpts do |
 | in play, rivals | how surely it is about a target; how many excerpts surely are |
 | wrote, lines written | the share of the target lines that it wrote, and their number |
-| words of the code | the mass of the words in it that name the target or what it defines |
+| likeness, stems shared, stands out | how alike its theme and the task's are; see `local/conversations/themes.py` |
 | forgotten | it is from this very conversation, before a compaction |
 | same failure, passed | the share of its failed command's output that is seen again; that command later passed |
 | recap | it is three lines on a recent conversation, which `capture` asks for |
@@ -16,34 +17,47 @@ An excerpt of a conversation reports `conversation`, and these:
 
 from __future__ import annotations
 
+from memhooks.core.quoting import CUT, quote
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from memhooks.core.questions import Candidate
     from memhooks.recall.gate import Evidence
     from memhooks_adapters.base import Request
 
 # An excerpt is long, so a hook takes only so many that are not corrections.
 _HOOK_EXCERPTS = 2
 _DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
+_ALIKE, _STANDS_OUT, _STEMS_SHARED = 0.07, 1.8, 3
 _FEW_RIVALS, _MANY_RIVALS = 3, 8
 # Where a file has drawn more corrections than this, the weaker ones need words of the task too.
 _FEW_CORRECTIONS, _FIRM_CORRECTION = 5, 0.85
 
 
-def is_worth_reading(evidence: Evidence, request: Request, taken: Sequence[Evidence], *, is_answer: bool) -> bool:
-    """Beside the excerpts that were `taken` for this request. `is_answer`: its words would answer a question."""
+def admits(excerpt: Candidate, request: Request, taken: Sequence[Evidence], *, is_answer: bool) -> bool:
+    """Beside those that were `taken` for this request. `is_answer`: its words would answer a question.
+
+    In a hook, a long correction that is off the subject, in a file with many, becomes the user's words alone.
+    """
+    evidence = excerpt.evidence
     if request.unasked:
         is_spare = len(taken) >= _HOOK_EXCERPTS and request.kind != "recent" and not evidence.get("correction")
         if is_spare or (_is_aside(evidence) and any(map(_is_aside, taken))):
             return False
-    return _was_said(evidence, request, is_answer)
+    if not _was_said(evidence, request, is_answer):
+        return False
+    if request.unasked and request.kind == "task" and _is_aside(evidence, _FEW_RIVALS) and evidence.get("long"):
+        excerpt.is_brief, excerpt.sequels = True, ()  # its status still names a newer one
+        excerpt.shown = quote(f"User: {excerpt.memory.title.removesuffix(CUT)}{CUT}")
+    return True
 
 
 def _was_said(evidence: Evidence, request: Request, is_answer: bool) -> bool:
     """For an excerpt of a conversation."""
-    decides, in_play, rivals, mass, of_code = (
-        evidence.get(name, 0) for name in ("decides", "in play", "rivals", "words", "words of the code")
+    decides, in_play, rivals, mass, likeness = (
+        evidence.get(name, 0) for name in ("decides", "in play", "rivals", "words", "likeness")
     )
     has = evidence.get
     if request.kind == "failure":
@@ -65,28 +79,28 @@ def _was_said(evidence: Evidence, request: Request, is_answer: bool) -> bool:
     if has("correction") and (has("corrections", 0) <= _FEW_CORRECTIONS or has("correction", 0) >= _FIRM_CORRECTION):
         return True
     if in_play >= 0.4 and (rivals <= _FEW_RIVALS or is_on_subject):
-        return in_play >= 0.55 or mass > 0 or of_code > 0 or not rivals
+        has_words = is_on_subject if has("long") else mass > 0 or likeness > 0
+        return in_play >= 0.55 or has_words or not rivals
     return _was_said_of(evidence, request, is_answer)
 
 
 def _is_on_subject(evidence: Evidence) -> bool:
-    has = evidence.get
-    return has("words matched", 0) >= 2 and has("words", 0) >= 1.3 and has("share of question", 0) >= 0.3
+    has, least = evidence.get, 2 if evidence.get("long") else 1.3
+    return has("words matched", 0) >= 2 and has("words", 0) >= least and has("share of question", 0) >= 0.3
 
 
-def _is_aside(evidence: Evidence) -> bool:
+def _is_aside(evidence: Evidence, rivals: int = _MANY_RIVALS) -> bool:
     """One of many excerpts about a file, with nothing else to tie it to the task. A hook takes only one such."""
     has = evidence.get
-    return has("rivals", 0) > _MANY_RIVALS and not (has("wrote") or has("forgotten") or _is_on_subject(evidence))
+    return has("rivals", 0) > rivals and not (has("wrote") or has("forgotten") or _is_on_subject(evidence))
 
 
 def _was_said_of(evidence: Evidence, request: Request, is_answer: bool) -> bool:
     """Where only words tie an excerpt to the task."""
-    mass, matched, in_title, of_code = (
-        evidence.get(name, 0) for name in ("words", "words matched", "words in title", "words of the code")
-    )
+    matched, in_title = (evidence.get(name, 0) for name in ("words matched", "words in title"))
     share = evidence.get("share of prompt", 0)
-    if of_code >= 1.5 and mass >= 0.7 and share >= 0.15 and evidence.get("rivals", 0) <= _FEW_RIVALS:
+    is_alike = evidence.get("likeness", 0) >= _ALIKE and evidence.get("stands out", 0) >= _STANDS_OUT
+    if is_alike and evidence["stems shared"] >= _STEMS_SHARED and evidence.get("rivals", 0) <= _FEW_RIVALS:
         return True
     if in_title >= 0.85 * max(matched, 1) and share >= 0.5:  # each of the words is rare, unlike those of a chore
         return True

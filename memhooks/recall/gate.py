@@ -87,9 +87,9 @@ def admitted(candidates: Iterable[Candidate], request: Request) -> Iterator[Cand
             if candidate in worthy:
                 yield candidate
         elif "conversation" in evidence and request.kind != "search":
-            from memhooks.recall.decisions import is_worth_reading
+            from memhooks.recall.decisions import admits
 
-            if is_worth_reading(evidence, request, excerpts, is_answer=_answers(evidence)):
+            if admits(candidate, request, excerpts, is_answer=_answers(evidence)):
                 excerpts.append(evidence)
                 yield candidate
         elif "review" in evidence and request.kind != "search":

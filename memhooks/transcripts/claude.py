@@ -13,6 +13,7 @@ from memhooks.transcripts.reader import HOST, Call, Fields, Interruption, Speech
 _INTERRUPTED = "[Request interrupted by user"
 _REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
 _REASON = "the user said:\n"
+_CLARIFY = "The user wants to clarify these questions"  # the host's reason, where the user chose to chat instead
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "last-prompt", "custom-title")
 _PLAN = "Implement the following plan:"
 _PROMPT_COMMAND = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.+)</command-args>", re.S)
@@ -123,7 +124,8 @@ def _results(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
             call.end("done")
         elif (output := storage.prose(block)).startswith(_REFUSED):
             call.end("refused")
-            yield Speech(USER, storage.time_of(row), output.partition(_REASON)[2].partition("\n\nNote: The user's")[0])
+            reason = output.partition(_REASON)[2].partition("\n\nNote: The user's")[0]
+            yield Speech(HOST if reason.startswith(_CLARIFY) else USER, storage.time_of(row), reason)
         else:
             call.end("interrupted" if _INTERRUPTED in output[:100] else "failed", output)
         if call.name == "AskUserQuestion":

@@ -166,6 +166,52 @@ def test_an_amendment_comes_with_what_it_amends_and_says_which_is_newer(app):
     assert "two threads are fine" in Agent(app.root).read("app/fetch.py")
 
 
+COUPONS = """
+U: marketing asked how coupons should combine
+A: We could apply every coupon in the basket, largest first.
+U: people stacked five last spring and we paid them to shop
+U: so one coupon per basket, and the discount tops out at 40 percent
+A: Understood.
+"""
+
+
+def test_a_decision_made_with_no_file_at_hand_comes_with_the_file_that_it_is_about(app):
+    code = "def total(basket):\n    return basket.price - sum(coupon.discount for coupon in basket.coupons)\n"
+    app.commit("wip", {"app/checkout.py": code})
+    keep(app, COUPONS)
+    agent = Agent(app.root)
+    assert not agent.prompt("Somebody was refunded more than they paid") + agent.read("app/fetch.py")
+    given = agent.read("app/checkout.py")
+    assert "one coupon per basket" in given
+    assert "apply every coupon in the basket" in given  # what was turned down
+
+
+def test_a_figure_that_is_changed_in_passing_comes_with_the_decision_that_set_it(app):
+    keep(app, f"read app/db.py\n{COUPONS}", days_ago=30)
+    keep(app, THREADS, "talk-two", days_ago=20)
+    keep(app, f"{CHORES}U: let the discount go up to 50 percent for the sale\nA: Fine, the rest stays.", "talk-three")
+    given = Agent(app.root).read("app/db.py")
+    assert "[older; the newer talk-three#" in given
+    assert "go up to 50 percent" in given
+    assert "threads" not in given
+
+
+def test_in_a_much_corrected_file_a_long_excerpt_is_whole_only_for_a_task_on_its_subject(app):
+    detail = "U: Also {}: the vendor suspends a quota after parallel connections, and support must restore it by fax.\n"
+    keep(app, THREADS + "".join(detail.format(f"case {n} " * 20) + "A: Noted.\n" for n in range(8)))
+    for number in range(4):
+        script = f"read app/fetch.py\nU: Each page of kind {number} should stay as it is, since it is cited.\nA: Noted."
+        keep(app, script, f"other-{number}")
+    agent = Agent(app.root)
+    agent.prompt("Rename the helpers")
+    given = agent.read("app/fetch.py")
+    assert REJECTION in given
+    assert "by fax" not in given
+    assert "by fax" in agent.prompt("The vendor suspended our quota after parallel connections") + agent.read(
+        "app/fetch.py"
+    )
+
+
 @pytest.mark.parametrize(
     "words",
     [

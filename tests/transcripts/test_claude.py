@@ -73,6 +73,12 @@ def test_refused_interrupted_and_failed_edits(project, talk):
     assert edits(conversation) == expected
 
 
+def test_the_hosts_words_for_a_question_that_was_put_aside_are_not_the_users(project, talk):
+    notice = "The user wants to clarify these questions.\n    Start by asking them what they would like to clarify."
+    talk.call("AskUserQuestion", f"{REFUSAL}{notice}", is_error=True).user("neither of those").save()
+    assert spoken(only(project))[1:] == ["user!: neither of those"]
+
+
 def test_only_commands_that_failed_and_their_next_pass_are_kept(project, talk):
     output = "Exit code 1\n" + "fine\n" * 99 + "ImportError: no walrus\n" + "fine\n" * 99
     talk.call("Bash", "a listing", command="ls").call("Bash", output, is_error=True, command="make")

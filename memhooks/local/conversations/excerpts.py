@@ -12,10 +12,10 @@ from math import log, prod, sqrt
 
 from memhooks.core import prompts, words
 from memhooks.core.quoting import share_out, size
-from memhooks.local.conversations import kept, quotes
+from memhooks.local.conversations import kept, quotes, themes
 from memhooks.local.conversations.exchanges import Exchange, exchanges_of, terms_in
 from memhooks.local.conversations.kept import Conversation, Edit
-from memhooks.local.conversations.stances import CHOICE, Stance, plain, reacts, stance_of
+from memhooks.local.conversations.stances import CHOICE, Stance, may_amend, plain, reacts, stance_of
 
 # With its citation and quoting an excerpt stays within 1,000 tokens, and two fit one reply.
 MAX_BYTES = 3500
@@ -26,6 +26,7 @@ _LABEL_BYTES = 16
 # How strong a stance must be to start an excerpt, to bring in what led up to it, and to join.
 _SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
 _RELATED = 0.12
+_REPLY, _AMENDING_REPLY = 0.7, 0.3  # what the agent's words weigh in a theme, beside the user's
 _FILES_IN_FOCUS = 3
 _OPENING_EXCHANGES = 8
 _CORRECTION_REACH = 2
@@ -44,6 +45,8 @@ class Excerpt:
     decides: float = 0.0
     revises: bool = False
     passages: list[tuple[str, str]] = field(default_factory=list)  # what the user said or agreed to, and the reply
+    theme: dict[str, float] = field(default_factory=dict)
+    amendments: list[dict[str, float]] = field(default_factory=list)  # the stems of each remark that may be one
     paths: dict[str, float] = field(default_factory=dict)  # the files in play, and how surely it is about each
     corrected: dict[str, float] = field(default_factory=dict)  # the files of its corrections, and how firm each is
     names: dict[str, float] = field(default_factory=dict)  # likewise the files, folders and identifiers that it names
@@ -164,11 +167,25 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
             else ("", f"{said[piece]}\n{piece.exchange.last_words[:_REPLY_BYTES]}")
             for piece in ranked
         ],
+        theme=themes.of_excerpt(turn for piece in group for turn in _weighed_turns(piece)),
+        amendments=[
+            themes.of_texts([(1, piece.exchange.said), (_AMENDING_REPLY, piece.exchange.first_words[:_GIST_BYTES])])
+            for piece in ranked
+            if piece.stance.strength >= _FIRM and may_amend(piece.exchange)
+        ],
         corrected={path: piece.stance.strength for piece in reversed(ranked) for path in _corrected(piece, exchanges)},
         paths=_in_play(group, exchanges),
         names=_named(asked, 0.55) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )
+
+
+def _weighed_turns(piece: _Piece) -> list[tuple[float, str]]:
+    """A weak remark may be an aside that stayed in doubt. One with no stance at all is here for its subject."""
+    strength, exchange = piece.stance.strength, piece.exchange
+    weight = 1 if strength >= _FIRM else 0.3 if strength else 0.6
+    replies = f"{piece.lead[-_REJECTED_BYTES:]} {exchange.first_words[:_REPLY_BYTES]}"
+    return [(weight, exchange.said[:_USER_BYTES]), (weight * _REPLY, replies)]
 
 
 def _text_of(conversation: Conversation, group: list[_Piece], topic: set[str]) -> str:

@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 5
+VERSION = 6
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16
-# `bonds` ties an excerpt to a `path` in play, a path of a `correction`, a `name` that it holds, or a routine `edit`.
+# `bonds` ties an excerpt to a `path` in play, a path of a `correction`, a `name` that it holds, a stem of its `theme`,
+# or a routine `edit`.
 # `lines` and `failures` hold marks. `words` has a row for each passage of an excerpt that decides: the title is what
 # the user said or agreed to. `talk`, for searches, has all that was said. Both number rows from excerpt * PASSAGES.
 SCHEMA = f"""
@@ -42,6 +43,7 @@ CREATE TABLE failures(
 CREATE TABLE rejections(path TEXT, excerpt INTEGER, lines TEXT, words TEXT);
 CREATE INDEX rejections_by_path ON rejections(path);
 CREATE TABLE bans(name TEXT, excerpt INTEGER, words TEXT);
+CREATE TABLE amendments(excerpt INTEGER, stems BLOB);
 CREATE TABLE sequels(excerpt INTEGER, later INTEGER, likeness REAL, PRIMARY KEY (excerpt, later)) WITHOUT ROWID;
 CREATE INDEX sequels_by_later ON sequels(later);
 CREATE VIRTUAL TABLE words USING fts5({database.WORD_COLUMNS});

@@ -22,7 +22,7 @@ from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
 
 _TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
-    ("bonds", "lines", "failures", "rejections", "bans", "sequels"), "excerpt"
+    ("bonds", "lines", "failures", "rejections", "bans", "amendments", "sequels"), "excerpt"
 )
 _PATHS_LISTED = 12
 _FILES_SAMPLED, _LINES_SAMPLED = 6, 8
@@ -173,6 +173,8 @@ def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
     db.executemany(
         "INSERT INTO bonds VALUES (?, ?, ?, ?)", (bond for bond in bonds if bond[3] >= _LEAST_BOND or bond[0] == "edit")
     )
+    db.executemany("INSERT INTO bonds VALUES ('theme', ?, ?, ?)", ((k, row, v) for k, v in excerpt.theme.items()))
+    db.executemany("INSERT INTO amendments VALUES (?, ?)", ((row, marshal.dumps(one)) for one in excerpt.amendments))
     for edit in (edit for exchange in excerpt.exchanges for edit in exchange.edits if edit.fate == kept.APPLIED):
         new = marks.of_code(edit.added).keys() - marks.of_code(edit.removed).keys()
         db.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", ((mark, row, edit.path) for mark in new))

@@ -25,9 +25,9 @@ _CONSIDERED = 40
 _OFFERED_TO_A_HOOK = 6
 _FILES_READ = 4
 _MOST_LINES = 400
-_MOST_FILE_TERMS = 12
+_MOST_DEFINED, _LINES_OF_A_THEME = 20, 100
 _FIRM = 0.7
-_SHORT_EXCERPT = 1200
+_SHORT_EXCERPT, _LONG_EXCERPT = 1200, 2000
 # What a tie through a folder, a bare file name, a name that the file defines, or recent work keeps of its weight.
 _FOLDER, _FILE_NAME, _DEFINED, _ANCHOR = 0.7, 0.9, 0.9, 0.8
 _DEFINING = (
@@ -59,8 +59,7 @@ class Search:
         self._ties: dict[int, tuple[float, str]] = {}  # how surely each is about a target, and which
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
-        self._code_terms: list[str] = []
-        self._by_code: dict[int, float] = {}
+        self._likeness: dict[int, dict[str, float]] = {}  # the evidence of its theme
         if request.kind == "task":
             self._follow_targets()
         elif request.kind == "cue":
@@ -70,7 +69,7 @@ class Search:
         request, shelf = self._request, self._shelf
         rows = {*best(self._masses, database.ALL if request.kind == "search" else considered)}
         tied = {row: tie + self._masses.get(row, 0) for row, (tie, _) in self._ties.items()}
-        rows |= {*best(tied, considered), *self._corrected, *self._wrote, *best(self._by_code, considered // 3)}
+        rows |= {*best(tied, considered), *self._corrected, *self._wrote, *self._likeness}
         if request.kind == "search" and request.paths:
             rows &= shelf.within(request.paths)
         if request.kind == "task" and request.forgotten:
@@ -123,13 +122,14 @@ class Search:
             "conversation": 1,
             "words matched": len(held),
             "decides": facts.decides,
+            "long": facts.length > _LONG_EXCERPT,
             "correction": correction,
             "corrections": corrections,
             "in play": tie,
             "rivals": self._rivals.get(target, max(self._rivals.values(), default=0)),
             "wrote": share,
             "lines written": lines,
-            "words of the code": self._by_code.get(row, 0),
+            **self._likeness.get(row, {"likeness": 0}),
             "forgotten": facts.conversation == self._request.conversation,
         }
 
@@ -146,10 +146,10 @@ class Search:
             return ""
         if row in self._ties:
             return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
-        return "words of the prompt" if evidence["words"] else "words of the code"
+        return "words of the task and the code" if evidence["likeness"] else "words of the prompt"
 
     def _follow_targets(self) -> None:
-        request = self._request
+        request, files = self._request, []
         for path in () if request.query else request.anchors:
             self._tie("path", {path: _ANCHOR}, path)
         for count, (path, spans) in enumerate(request.paths.items()):
@@ -165,16 +165,23 @@ class Search:
                 chosen = [line for start, end in spans for line in lines[start - 1 : end]][:_MOST_LINES]
                 defined = _defined(chosen) or _defined(lines)
                 names |= {name.replace("_", "").casefold(): _DEFINED for name in defined}
-                self._code_terms += words.terms(" ".join([parts[-1].partition(".")[0], *defined[:_MOST_FILE_TERMS]]))
+                files.append((path, defined[:_MOST_DEFINED], chosen or lines))
                 if chosen:
                     self._find_writers(path, spans, chosen)
             self._tie("name", names, path)
         for tie, target in self._ties.values():
             self._rivals[target] = self._rivals.get(target, 0) + (tie >= _FIRM)
-        # Of a much-discussed file enough is known without them.
-        if self._code_terms and max(self._rivals.values(), default=0) <= _OFFERED_TO_A_HOOK:
-            query = Query(words.unique(self._code_terms)[:_MOST_FILE_TERMS], [self._index])
-            self._by_code = _by_excerpt(query.masses(self._index))
+        for path, defined, lines in files:
+            if self._rivals.get(path, 0) <= _OFFERED_TO_A_HOOK:  # of a much-discussed file enough is known without
+                self._find_alike(path, defined, lines)
+
+    def _find_alike(self, path: str, defined: list[str], lines: list[str]) -> None:
+        from memhooks.local.conversations import themes
+
+        task = themes.of_task(self._request.query, path, defined, "\n".join(lines[:_LINES_OF_A_THEME]))
+        for row, found in themes.most_alike(self._shelf.db, task).items():
+            own = {"likeness": found.cosine, "stems shared": found.shared, "stands out": found.stands_out}
+            self._likeness[row] = max(own, self._likeness.get(row, own), key=lambda one: one["likeness"])
 
     def _follow_names(self) -> None:
         """A cue that names a file asks for the corrections in it."""
@@ -239,5 +246,5 @@ def _score(evidence: dict[str, float], request: Request) -> float:
         return round(0.95 + 0.05 * evidence["wrote"], 3)
     tie = max(evidence["in play"], evidence["wrote"], evidence["forgotten"])
     worth = tie * (evidence["decides"] + evidence["correction"] * 0.7 + evidence["wrote"] / 2)
-    worth += 2 * in_words * evidence["decides"] + min(evidence["words of the code"], 3) / 10
+    worth += 2 * in_words * evidence["decides"] + min(2 * evidence["likeness"], 0.5)
     return round(0.8 + 0.15 * worth / (1 + worth), 4)

@@ -1,11 +1,13 @@
 """Which later excerpts return to the subject of an earlier one, and so may amend it."""
 
+import marshal
 from collections import Counter, defaultdict
 from math import log, sqrt
 from sqlite3 import Connection
 
 from memhooks.core import prompts
 from memhooks.core.words import unique
+from memhooks.local.conversations import themes
 from memhooks.local.conversations.excerpts import Excerpt
 
 _STEM = 5
@@ -22,6 +24,7 @@ _BY_CHANCE = 0.005  # for each term of the shorter: long texts about one project
 _SHORT, _REPEATED = 25, 0.25
 _FIRM = 0.7
 _FEW = 4
+_AMENDS, _AMENDS_CLEARLY = 0.08, 2.0
 
 
 def terms_of(excerpt: Excerpt) -> str:
@@ -41,6 +44,7 @@ def _stem(term: str) -> str:
 
 def link(db: Connection, newest: int) -> None:
     """Pair each excerpt after the row `newest` with those of other conversations that are like it."""
+    _link_amendments(db, newest)
     query = """SELECT id, conversation, time, revises, terms FROM excerpts JOIN texts ON excerpt = id
         WHERE terms != '' AND decides >= 0.5"""
     facts = {row: rest for row, *rest in db.execute(query)}
@@ -70,6 +74,18 @@ def link(db: Connection, newest: int) -> None:
                 likeness = max(likeness, sum(common) / lengths[later] ** 2 / _REPEATED)
             if likeness >= 1:
                 db.execute("INSERT OR REPLACE INTO sequels VALUES (?, ?, ?)", (earlier, later, likeness))
+
+
+def _link_amendments(db: Connection, newest: int) -> None:
+    """A remark in passing is too small a part of its excerpt to make two alike, so it is looked up by itself."""
+    firm = db.execute("SELECT id, conversation, time FROM excerpts WHERE decides >= 0.5").fetchall()
+    query = """SELECT id, conversation, time, stems FROM amendments JOIN excerpts ON id = excerpt
+        WHERE time >= (SELECT min(time) FROM excerpts WHERE id > ?)"""
+    for later, conversation, time, stems in db.execute(query, (newest,)).fetchall():
+        before = {row for row, other, then in firm if other != conversation and then < time}
+        for earlier, found in themes.most_alike(db, marshal.loads(stems), before).items():
+            if found.cosine >= _AMENDS and found.stands_out >= _AMENDS_CLEARLY:
+                db.execute("INSERT OR IGNORE INTO sequels VALUES (?, ?, ?)", (earlier, later, found.cosine / _AMENDS))
 
 
 def _places(db: Connection) -> dict[int, set[str]]:

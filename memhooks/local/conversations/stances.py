@@ -15,7 +15,7 @@ from memhooks.local.conversations.exchanges import Exchange
 _PASTE_CHARS, _OPENING_CHARS = 1800, 300
 _STATEMENT_WORDS, _FOREIGN_STATEMENT_WORDS = 5, 8
 _SHORT_ANSWER_WORDS = 12
-_NOD_CHARS, _BRIEF_REPLY_CHARS = 60, 200
+_NOD_CHARS, _BRIEF_REPLY_CHARS = 60, 300
 _LEAST_WITHOUT_REMARK = 0.4
 _PROPOSAL_CHARS = 900
 
@@ -71,9 +71,9 @@ _OBJECTION = re.compile(
 )
 _ASSENT = re.compile(
     _FILLER
-    + r"(?:y(?:es|eah?|ep|up|ah?)?|sold|ok(?:ay)?|sure|fine|good|right|agreed?|deal|perfect|exactly|correct|lgtm|sgtm|\+1"
+    + r"(?:y(?:es|eah?|ep|up|ah?)?|sold|ok(?:ay)?|sure|fine|good|right|agreed?|deal|perfect|exactly|correct|lgtm|sgtm"
     r"|sounds \w+|makes sense|works for me|that works|do (?:it|that)|go (?:ahead|for|with)|let'?s (?:do|go)|ship it"
-    r"|(?:the )?(?:first|second|third|latter|former)|option \w|[1-4abc]\W*$|ja|oui|s[ií]|sim|vale"
+    r"|\+1|(?:the )?(?:first|second|third|latter|former)|option \w|[1-4abc]\W*$|ja|oui|s[ií]|sim|vale"
     r"|d'accord|да|tak)(?!\w)|👍|好|可以|行|对|はい|それで|네|좋"
 )
 _REQUEST = re.compile(
@@ -84,8 +84,8 @@ _REQUEST = re.compile(
     r"|put|set|sort|install|build|start|finish|extract|split|convert|replace|address|respond|reply|take a look)\b"
 )
 _CHORE = _any_of(
-    r"""commit\w*|push\w*(?!(?: \S+){0,4} (?:out|back) (?:to|by))|rebase|merge|pr|pull request|lint\w*|typos?|changelog|anything else|
-    run (?:the |all )?tests|(?:review |pr )comments|branch"""
+    r"""commit\w*|push\w*(?!(?: \S+){0,4} (?:out|back) (?:to|by))|rebase|merge|pr|pull request|lint\w*|typos?|
+    changelog|anything else|run (?:the |all )?tests|(?:review |pr )comments|branch"""
 )
 _REPORT = _any_of(
     r"""i (?:see|saw|get|got|ran|tried|did|have|just|noticed|don'?t see)|i'?m (?:seeing|getting)|i'?ve|
@@ -107,6 +107,11 @@ _REVISION = _any_of(
     (?:is|are|can|\w+s) now|now[.,]|nicht mehr|ab jetzt|désormais|
     ya no|ahora|agora|больше не|теперь""",
     "不再|改成|现在|今後|変更|이제",
+)
+_CHANGED_VALUE = _any_of(
+    r"""(?:up|down|out|back) to|becomes?|shrinks?|bump\w*|rais\w+|lower\w*|loosen\w*|tighten\w*|relax\w*|lift\w*|
+    unchanged|stays?|remains?|still|same as|replaces?|not \d+|now|as before|the rest|instead of|
+    rather than|make (?:it|the|that)"""
 )
 _RETURN = _any_of(
     r"""(?:going|coming|circling|getting) back|back (?:to|on)|one (?:more|other|last) thing|one (?:catch|wrinkle)|btw|
@@ -152,8 +157,6 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
         and 0 < len(exchange.last_words) < _NOD_CHARS
         and bool(_TAKEN_IN.match(plain(exchange.first_words)))
     )
-    is_only_answered = not (exchange.edits or exchange.read) and len(exchange.spoken) == 1
-    is_only_answered &= len(exchange.last_words) < _BRIEF_REPLY_CHARS
     remarks = [part for part in parts if _is_remark(part) and (is_for_later or not _REQUEST.match(part))]
     statements = [part for part in remarks if not (_REPORT.search(part) or _CHORE.search(part))]
     is_chore = len(parts) == 1 and bool(_CHORE.search(said)) and not (RULE.search(told) or statements)
@@ -168,7 +171,7 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
     is_nodded = bool(remarks and 0 < len(exchange.last_words) < _NOD_CHARS)
     has_rule, has_reason = bool(RULE.search(told)), bool(REASON.search(told))
     # A figure that the agent is told, and does nothing with yet.
-    sets_value = is_only_answered and has_subject and bool(_QUANTITY.search(told)) and not _REPORT.search(told)
+    sets_value = _is_in_passing(exchange) and has_subject and bool(_QUANTITY.search(told)) and not _REPORT.search(told)
     answer = _as_answer(said, before.last_words) if before else 0
     is_at_work = bool(before and (before.edits or before.read or CHOICE.search(plain(before.last_words[-300:]))))
     signs = (
@@ -204,7 +207,21 @@ def reacts(exchange: Exchange, before: Exchange) -> bool:
     said, offered = plain(exchange.said[:_OPENING_CHARS]), plain(before.last_words[-_OPENING_CHARS:])
     if not (exchange.is_users and offered) or said.endswith(("?", "？")) or _REQUEST.match(said) or _CHORE.search(said):
         return False
-    return offered.endswith(("?", "？")) or bool(CHOICE.search(offered) or _MODAL.search(offered) or _ASSENT.fullmatch(said))
+    return offered.endswith(("?", "？")) or bool(
+        CHOICE.search(offered) or _MODAL.search(offered) or _ASSENT.fullmatch(said)
+    )
+
+
+def may_amend(exchange: Exchange) -> bool:
+    """Whether a remark in passing, or the reply to it, speaks of changing one point and leaving others."""
+    both = plain(f"{exchange.said} {exchange.last_words}") if _is_in_passing(exchange) else ""
+    return bool(_REVISION.search(both) or _CHANGED_VALUE.search(both))
+
+
+def _is_in_passing(exchange: Exchange) -> bool:
+    """Briefly said and briefly answered, with no work done."""
+    is_brief = len(exchange.said) <= _OPENING_CHARS and sum(map(len, exchange.spoken.values())) < _BRIEF_REPLY_CHARS
+    return is_brief and not (exchange.edits or exchange.read)
 
 
 def _is_prose(sentence: str) -> bool:
