@@ -129,7 +129,8 @@ def _importances(scene: Scene) -> dict[str, str]:
         return records.importances() if records else {}
 
     words = {worth: word for word, worth in IMPORTANCE.items()}
-    return {source: words[worth] for source, worth in _read(scene, read, {}).items()}
+    worths: dict[str, float] = _read(scene, read, {})
+    return {source: words[worth] for source, worth in worths.items()}
 
 
 def _read(scene: Scene, reader: Callable[[Sources], T], otherwise: T) -> T:
