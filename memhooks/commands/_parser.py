@@ -39,6 +39,7 @@ COMMANDS = {
     "consolidate": "merge stored memories that say the same",
     "import": "keep this project's past conversations with coding agents, or its pull requests",
     "capture": "keep each new conversation, or stop doing so",
+    "summarise": "have your model write notes on kept conversations, which help to find their turns",
     "fold": "shorten long shell output for the agent, or stop doing so",
     "share": "draft a committed memory from an excerpt or a personal memory",
     "search": "look through every connected backend",

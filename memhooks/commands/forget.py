@@ -2,6 +2,7 @@
 
 Commits, decision records and a server's memories are never touched.
 An excerpt's id stands for its whole conversation, which no later import or capture brings back.
+The id of a summary or an observation deletes all that was written about its conversation, which stays.
 """
 
 import argparse

@@ -19,7 +19,8 @@ memhooks search --type decision"""
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", nargs="*", metavar="QUERY", help="words to look for")
-    parser.add_argument("--type", default="", help="commit, conversation, review, or a type that `remember` takes")
+    types = "commit, conversation, review, summary, observation, or a type that `remember` takes"
+    parser.add_argument("--type", default="", help=types)
     parser.add_argument("--path", action="append", default=[], help="only about this file or directory (repeatable)")
     parser.add_argument("--since", default="", metavar="DATE", help="from this day on: 2025-03-14, 7d or 2w")
     parser.add_argument("--until", default="", metavar="DATE", help="up to and including this day")

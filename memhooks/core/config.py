@@ -26,6 +26,7 @@ class Settings:
         self.project = project
         self.values = values  # the merged table, for keys that only one feature reads
         self.servers: dict[str, dict[str, Any]] = servers  # every `[backends.NAME]`
+        self.models: list[dict[str, Any]] = values.get("models", [])  # `[summaries]`, and then its fallbacks
         self.warnings = warnings
         self.is_paused = values.get("enabled") == UNCLEAR
         # None: on wherever there is a hook file.

@@ -17,11 +17,13 @@ from memhooks.core.files import decode, read_bytes, write_atomic
 from memhooks.core.locks import Lock
 
 MAX_BYTES = 1024 * 1024
-SECTIONS = ["defaults", "backends", "projects"]
+SECTIONS = ["defaults", "backends", "projects", "summaries"]
 # The keys that can forbid, each at its strictest: what applies where we cannot read what the user wrote.
 _CLOSED: dict[str, Any] = {"enabled": UNCLEAR, "sensitivities": []}
 
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Url = Annotated[str, Field(pattern=r"^https?://")]
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
 def _embedding_model(value: bool | str) -> bool | str:
@@ -54,7 +56,10 @@ class ProjectTable(BaseModel):
     deadline: Annotated[float, Field(gt=0, le=60)] | None = None
     conversation_tokens: Annotated[int, Field(ge=0)] | None = None
     embeddings: Annotated[bool | str, AfterValidator(_embedding_model)] | None = None
-    embeddings_url: Annotated[str, Field(pattern=r"^https?://")] | None = None
+    embeddings_url: Url | None = None
+    summarise: bool | None = None
+    quiet_minutes: Annotated[float, Field(ge=0, le=1440)] | None = None
+    list_at_start: bool | None = None
 
 
 class BackendTable(BaseModel):
@@ -64,13 +69,30 @@ class BackendTable(BaseModel):
 
     kind: str | None = None
     url: str | None = None
-    key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    key_env: Variable | None = None
     key_file: str | None = None
     key_at: Names | None = None
     bank: str | None = None
     command: Annotated[list[str], Field(min_length=1)] | None = None
     floor: Annotated[float, Field(ge=0, le=1)] | None = None
     synthesis: bool | None = None
+
+
+class ModelTable(BaseModel):
+    """`[summaries]`, or one of its fallbacks."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    url: Url | None = None
+    model: str | None = None
+    key_env: Variable | None = None
+    key_file: str | None = None
+    context_tokens: Annotated[int, Field(ge=1024)] | None = None
+    timeout: Annotated[float, Field(gt=0, le=3600)] | None = None
+
+
+class SummariesTable(ModelTable):
+    fallbacks: list[dict[str, Any]] | None = None
 
 
 def read(path: str) -> dict[str, Any]:
@@ -90,6 +112,8 @@ def read(path: str) -> dict[str, Any]:
         config[section] = {name: _table(model, table, f"{section}.{name}", problems) for name, table in tables.items()}
         if section == "projects":  # `[projects]` with no name, or `[projects.example.com]` with no quotes
             config["defaults"] |= _closed_by(_astray(tables))
+    if "summaries" in document:
+        config["defaults"]["models"] = _models(document["summaries"], problems)
     return config | {"warnings": [f"{path}: {problem}" for problem in problems]}
 
 
@@ -146,6 +170,16 @@ def _table(model: type[BaseModel], table: Any, name: str, problems: list[str]) -
         problems.append(f"[{name}] {cause}")
     closed = _closed_by({key: table[key] for key in bad if key in table}) if model is ProjectTable else {}
     return _table(model, {key: value for key, value in table.items() if key not in bad}, name, problems) | closed
+
+
+def _models(summaries: Any, problems: list[str]) -> list[dict[str, Any]]:
+    """The usable ones, in the order in which they are tried."""
+    first, name = _table(SummariesTable, summaries, "summaries", problems), "[summaries.fallbacks]"
+    tables = [_table(ModelTable, table, name, problems) for table in first.pop("fallbacks", ())]
+    usable = [table for table in (first, *tables) if table.get("url") and table.get("model")]
+    if len(usable) <= len(tables):
+        problems.append("each model under [summaries] needs both `url` and `model`")
+    return usable
 
 
 def _is_section(key: str, value: Any) -> bool:

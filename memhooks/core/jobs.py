@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 JOBS = {
     "index": "memhooks.local.source:index_job",
     "capture": "memhooks.store.capture:capture_job",
+    "summarise": "memhooks.store.summaries.writing:summarise_job",
     "blame": "memhooks.local.commits.git_blame:blame_job",
     "dossier": "memhooks.guard.past:dossier_job",
     "graph": "memhooks.local.commits.graph:graph_job",

@@ -24,6 +24,7 @@ from memhooks.routing.display import count
 from memhooks.routing.tree import hook_files
 from memhooks.routing.validation import check
 from memhooks.store import usage
+from memhooks.store.summaries import health as summaries
 
 _THIN_HISTORY = 0.1  # the share of commits that say something, below which the user should expect little
 _MAX_HOOK_FILE_ERRORS = 10
@@ -52,6 +53,7 @@ def check_all(repo: Repo, settings: Settings, hooks: list[dict[str, Any]]) -> li
         *(_meaning(repo, settings) if LOCAL in settings.backends and settings.values.get("embeddings") else ()),
         *_backends(repo, settings),
         *(Check("kept", "problem", fault, _MEND_KEPT) for fault in unreadable_files(repo)),
+        *(Check("summaries", *finding) for finding in summaries.findings(repo, settings)),
         *_budget(repo, settings),
         *(_folding(repo, settings) if settings.values.get("fold") else ()),
         *(Check("mutes", "problem", fault, "until then, what it lists still comes") for fault in Mutes(repo).faults),

@@ -82,6 +82,7 @@ class LocalBackend:
         sources = self._sources.named(*only) if only else self._sources.each()
         if request.kind == "search" and not request.query:
             dated = [pair for source in sources for pair in source.between(request)]
+            dated += [pair for talk in self._sources.named("conversations") for pair in talk.summaries(request)]
             return [Candidate(memory) for _, memory in sorted(dated, key=lambda pair: -pair[0])]
         enough = request.limit * _SURPLUS.get(request.kind, 1)
         candidates = [found for source in sources for found in _first(source.offer(request), enough, is_excluded)]

@@ -12,7 +12,7 @@ from memhooks.recall.scene import Scene
 from memhooks.store import usage
 from memhooks_adapters.base import Memory
 
-_KINDS = {"commit", "conversation", "review", "memory", "page", *TYPES}
+_KINDS = {"commit", "conversation", "summary", "observation", "review", "memory", "page", *TYPES}
 _CITATION = re.compile(r"^\d+\. (.+?), ", re.MULTILINE)
 _WARNING = re.compile(r"^Warning: \S+ .*?\b((?:commit|conversation) [^\s:]+)", re.MULTILINE)
 

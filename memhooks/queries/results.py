@@ -93,6 +93,7 @@ def _newest(scene: Scene, number: int, size: int, importances: dict[str, str]) -
     def count(sources: Sources) -> int:
         commits, everything = sources.by_name["commits"], Request(limit=ALL)
         others = sum(len(source.between(everything)) for source in sources.each() if source is not commits)
+        others += sum(len(talk.summaries(everything)) for talk in sources.named("conversations"))
         return others + (commits.history.size if commits.history else 0)
 
     matches = lookup.matches(scene, "", max(number * size, lookup.MOST_FROM_A_SERVER))
@@ -114,7 +115,7 @@ def source_of(memory: Memory) -> str:
     if memory.backend != LOCAL:
         return memory.backend
     if listing.is_personal(memory):
-        return conversations if memory.type == CONVERSATION else personal
+        return conversations if memory.type in (CONVERSATION, "summary", "observation") else personal
     return commits if is_commit(memory) else reviews if memory.type == "review" else shared
 
 

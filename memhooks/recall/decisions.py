@@ -13,6 +13,8 @@ An excerpt of a conversation reports `conversation`, and these:
 | forgotten | it is from this very conversation, before a compaction |
 | same failure, passed | the share of its failed command's output that is seen again; that command later passed |
 | recap | it is three lines on a recent conversation, which `capture` asks for |
+| list | it is one line on each of the last ten, which `list_at_start` asks for |
+| observed, observed words, observed share | how well the words of an observation that cites it match |
 """
 
 from __future__ import annotations
@@ -64,7 +66,7 @@ def _was_said(evidence: Evidence, request: Request, is_answer: bool) -> bool:
         return has("same failure", 0) >= (0.6 if has("passed") else 0.9)
     if request.kind == "recent":
         return bool(has("recap")) or (decides >= _DECIDES_FIRMLY and not has("says nothing"))
-    if has("wrote") and not request.unasked:
+    if (has("wrote") and not request.unasked) or _is_observed(evidence):
         return True
     if request.kind == "cue":
         return bool(has("correction")) or (decides >= _DECIDES and is_answer)
@@ -87,6 +89,12 @@ def _was_said(evidence: Evidence, request: Request, is_answer: bool) -> bool:
 def _is_on_subject(evidence: Evidence) -> bool:
     has, least = evidence.get, 2 if evidence.get("long") else 1.3
     return has("words matched", 0) >= 2 and has("words", 0) >= least and has("share of question", 0) >= 0.3
+
+
+def _is_observed(evidence: Evidence) -> bool:
+    """A model thought these turns worth a note, so `decides` is not asked. The thresholds are chosen, not fitted."""
+    has = evidence.get
+    return has("observed words", 0) >= 2 and has("observed", 0) >= 1.3 and has("observed share", 0) >= 0.5
 
 
 def _is_aside(evidence: Evidence, rivals: int = _MANY_RIVALS) -> bool:

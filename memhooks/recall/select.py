@@ -61,7 +61,8 @@ def select(
             turn = turns.setdefault(question.key, len(turns)) if kind in ("cue", "page") else 0
             first = found.setdefault(candidate.key, candidate)
             first.weight += _weight(question, turn, rank)
-            first.is_brief = (kind == "recent" or candidate.is_brief) and (first is candidate or first.is_brief)
+            is_brief = (kind == "recent" and "list" not in candidate.evidence) or candidate.is_brief
+            first.is_brief = is_brief and (first is candidate or first.is_brief)
             first.leads |= kind in ("cue", "page") and rank == 0
             reasons.setdefault(first.key, []).append(candidate.memory.why or question.why)
     for key, candidate in found.items():

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from memhooks.core import jobs, state
+from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import remove
 from memhooks.core.locks import Lock
@@ -42,6 +43,8 @@ def capture_job(repo: Repo) -> None:
     time.sleep(_FLUSH_SECONDS)
     if _read_transcripts(repo, [*heads.values()]):
         indexer.update(repo)
+    if load_settings(repo).values.get("summarise"):
+        jobs.start(repo, "summarise")
 
 
 def _read_transcripts(repo: Repo, heads: list[kept.Conversation]) -> set[str]:

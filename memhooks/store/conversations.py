@@ -1,10 +1,11 @@
-"""Forgetting a kept conversation: its file, its subagents', its notes and the index. Only checksums stay."""
+"""Forgetting a kept conversation: its file, its subagents', its notes and summary, and the index. Checksums stay."""
 
 import os
 from contextlib import suppress
+from glob import escape, glob
 
 from memhooks.core.errors import MemHooksError
-from memhooks.core.files import remove_drafts, write_atomic
+from memhooks.core.files import remove, remove_drafts, write_atomic
 from memhooks.core.repo import Repo
 from memhooks.local.conversations import indexer, journals, kept
 from memhooks.local.conversations.kept import Conversation
@@ -20,6 +21,33 @@ def named(repo: Repo, name: str) -> Conversation | None:
         if is_file or (whole and whole in (head.id.lower(), head.alias)):
             return head
     return None
+
+
+def path_for(repo: Repo, name: str) -> str:
+    """The file of the conversation with this id, or with this start of one."""
+    whole, heads = name.strip().partition("#")[0].lower(), _heads(repo)
+    own = {path: heads[path] for path in kept.stamps(repo) if path in heads}
+    found = [path for path, head in own.items() if whole in (head.id.lower(), head.alias)]
+    found = found or [path for path, head in own.items() if not head.parent and head.id.lower().startswith(whole)]
+    if len(found) != 1 or not whole:
+        fault = "several conversations have ids that start with" if found else "no conversation has the id"
+        raise MemHooksError(f"{fault} {name}; `memhooks search --type conversation` lists ids")
+    return found[0]
+
+
+def names_a_summary(name: str) -> bool:
+    """Whether an id is that of a summary or an observation, and not of anything that was said."""
+    return name.partition("#")[2].lower().startswith(("s", "o"))
+
+
+def forget_summary(repo: Repo, conversation: Conversation) -> None:
+    """With its observations. The conversation stays."""
+    with kept.lock(repo):
+        if not os.path.exists(path := path_for(repo, conversation.id) + kept.SUMMARY):
+            raise MemHooksError(f"the conversation {conversation.id} has no summary")
+        remove(path)
+    indexer.purge(repo)
+    traces.purge(repo, [])
 
 
 def forget(repo: Repo, conversation: Conversation) -> None:
@@ -39,7 +67,11 @@ def forget(repo: Repo, conversation: Conversation) -> None:
                 if turns := [*map(kept.fingerprint, deleted[-1].turns)]:  # for a fork, which opens with copies
                     write_atomic(os.path.join(marks, turns[0]), " ".join(turns).encode(), mode=0o600)
             os.unlink(path)
-        for folder in kept.folders(repo):
+        for folder in (*kept.folders(repo), *journal_folders(repo)):
+            # Also that of a journal whose place this conversation took.
+            for path in glob(os.path.join(escape(folder), f"*{kept.SUMMARY}")):
+                if not os.path.exists(path.removesuffix(kept.SUMMARY)):
+                    remove(path)
             for place in filter(os.path.isdir, (folder, os.path.join(folder, kept.NOTED))):
                 remove_drafts(place)
     indexer.purge(repo)

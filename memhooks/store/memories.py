@@ -79,6 +79,9 @@ def forget(repo: Repo, name: str) -> list[str]:
         return [f"Deleted {name.partition(':')[0]} from the archive of folded output."]
     if not (memory := catalog.named(repo, name)):
         if conversation := conversations.named(repo, name):
+            if conversations.names_a_summary(name):
+                conversations.forget_summary(repo, conversation)
+                return [f"Deleted the summary and observations of the conversation {conversation.id}, which stays."]
             conversations.forget(repo, conversation)
             return [f"Forgot the conversation {conversation.id}, for good. Your agent's own transcript is untouched."]
         raise MemHooksError(_why_not(repo, name))
@@ -107,7 +110,7 @@ def _why_not(repo: Repo, name: str) -> str:
     scope = "`forget` deletes only stored memories and conversations, never a commit, a record or a server's memory"
     if not (other := _look_up(repo, name)):
         return f"no stored memory has the id {name}; {scope}"
-    if other.type == "conversation" or catalog.named(repo, other.source):
+    if other.type in ("conversation", "summary", "observation") or catalog.named(repo, other.source):
         return f"`forget` takes an exact id; did you mean {other.id}?"
     return f"{other.source} is not in the store; {scope}"
 

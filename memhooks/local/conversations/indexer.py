@@ -41,7 +41,7 @@ def update(repo: Repo, *, most_bytes: int | None = None, wait: float = 600) -> i
     if not (place.stamps() or any(map(os.path.isdir, place.folders))):
         return 0
     with Lock(place.lock, wait):
-        stamps, files = place.stamps(), kept.stamps(repo)
+        stamps, files = place.stamps(), kept.with_summaries(kept.stamps(repo))
         try:
             count = _store(place, files, most_bytes)
         except database.Error as error:
@@ -68,7 +68,7 @@ def wipe(place: Place) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _store(place: Place, files: dict[str, tuple[int, int, int, int] | None], most_bytes: int | None) -> int:
+def _store(place: Place, files: dict[str, tuple[int, ...] | None], most_bytes: int | None) -> int:
     known = {}
     if db := database.open_existing(place.database, index.VERSION):
         rows = db.execute("SELECT file, id, stamp FROM conversations").fetchall()
@@ -107,6 +107,8 @@ def _remove(db: Connection, conversations: list[int]) -> None:
     spans = [(row * index.PASSAGES, (row + 1) * index.PASSAGES - 1) for row in rows]
     for table in ("words", "talk"):
         db.executemany(f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", spans)
+    db.execute(f"DELETE FROM observed WHERE rowid IN (SELECT id FROM summaries WHERE conversation IN {listed})")
+    db.execute(f"DELETE FROM summaries WHERE conversation IN {listed}")
     db.execute(f"DELETE FROM conversations WHERE id IN {listed}")
 
 
@@ -128,6 +130,10 @@ def _add(db: Connection, path: str, stamp: bytes) -> None:
         shares = [(mark, row, length / sum(lines.values()), passed) for mark, length in lines.items()]
         db.executemany("INSERT INTO failures VALUES (?, ?, ?, ?)", shares)
         _add_words(db, "talk", row, [("", run.failure)])
+    if os.path.exists(path + kept.SUMMARY):
+        from memhooks.local.conversations.summaries import indexer as summaries
+
+        summaries.add(db, owner, path, conversation)
 
 
 def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, standing: set[tuple[str, str]]) -> int:

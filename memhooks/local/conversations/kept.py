@@ -28,6 +28,7 @@ USER, AGENT, PARENT = "user", "agent", "parent"
 APPLIED, REFUSED, INTERRUPTED = "", "refused", "interrupted"
 # Folders beside the files: checksums of forgotten conversations, and what hooks have noted but not yet kept.
 FORGOTTEN, NOTED = "forgotten", "noted"
+SUMMARY = ".summary"  # what the name of a conversation's file gains for its summary's
 _ENDING, _JOURNAL_ENDING = ".jsonl", ".md"
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError)
 
@@ -121,6 +122,11 @@ def stamps(repo: Repo) -> dict[str, tuple[int, int, int, int] | None]:
     for path in files_in([*folders(repo), *journal_folders(repo)]):
         paths.setdefault(os.path.basename(path), path)
     return {path: state.stamp(path) for path in paths.values()}
+
+
+def with_summaries(files: dict[str, Any]) -> dict[str, Any]:
+    """Those `stamps`, each with that of the conversation's summary after it, if it has one."""
+    return {path: stamp and (*stamp, *(state.stamp(path + SUMMARY) or ())) for path, stamp in files.items()}
 
 
 def files_in(places: list[str]) -> list[str]:

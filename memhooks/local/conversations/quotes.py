@@ -68,8 +68,9 @@ def dialogue(conversation: Conversation, texts: Mapping[int, str], notes: Mappin
     return "\n".join(line for line in "\n".join(lines).split("\n") if line.strip())
 
 
-def whole(conversation: Conversation) -> str:
-    turns = dict(enumerate(conversation.turns, 1))
+def whole(conversation: Conversation, numbers: Collection[int] = ()) -> str:
+    """The turns at these places, or else all; uncut."""
+    turns = {number: conversation.turns[number - 1] for number in numbers or range(1, len(conversation.turns) + 1)}
     texts = {number: turn.text for number, turn in turns.items()}
     return dialogue(conversation, texts, {number: deeds(turn) for number, turn in turns.items()})
 

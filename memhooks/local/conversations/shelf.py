@@ -117,7 +117,7 @@ class Shelf:
         query = """SELECT name, runtime, number, time, gist, paths, written, text
             FROM excerpts e JOIN texts ON excerpt = e.id JOIN conversations c ON c.id = conversation WHERE e.id = ?"""
         name, runtime, number, time, gist, own_paths, written, text = self.db.execute(query, (row,)).fetchone()
-        memory = _Excerpt(f"{name}#{number}", text, **_origin(runtime, time), score=score, why=why, title=gist)
+        memory = _Excerpt(f"{name}#{number}", text, **origin(runtime, time), score=score, why=why, title=gist)
         memory.paths = tuple(own_paths.splitlines())
         query = """SELECT name, number, time FROM sequels JOIN excerpts e ON e.id = later
             JOIN conversations c ON c.id = conversation WHERE excerpt = ? ORDER BY likeness DESC LIMIT 1"""
@@ -141,40 +141,53 @@ class Shelf:
         query = """SELECT name, runtime, ended, recap FROM conversations
             WHERE ended >= ? AND parent = '' AND recap != '' ORDER BY ended DESC, id DESC LIMIT ?"""
         rows = self.db.execute(query, (since, count + 1))
-        return [Memory(name, recap, **_origin(runtime, time)) for name, runtime, time, recap in rows if name != own][
+        return [Memory(name, recap, **origin(runtime, time)) for name, runtime, time, recap in rows if name != own][
             :count
         ]
 
+    def has_summaries(self) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM summaries LIMIT 1").fetchall())
+
     def named(self, id: str) -> Memory | None:
-        """An excerpt, or with no `#` a whole conversation. The start of a conversation's id will do."""
+        """An excerpt, some turns, a summary, or with no `#` a whole conversation. The start of its id will do."""
         name, has_number, number = id.encode("utf-8", "replace").decode().partition("#")
         query = """SELECT id, file FROM conversations WHERE ?1 != '' AND (?1 IN (name, alias)
             OR (length(?1) >= ?2 AND parent = '' AND substr(name, 1, length(?1)) = ?1)) ORDER BY name != ?1"""
         found = self.db.execute(query, (name, _SHORTEST_PREFIX)).fetchall()
         if not found:
             return None
-        if not has_number:
-            return _whole(os.fsdecode(found[0][1]))
+        if not has_number or number.startswith("t"):
+            return _whole(os.fsdecode(found[0][1]), number)
+        if number.startswith(("s", "o")):
+            from memhooks.local.conversations.summaries import search
+
+            return search.named(self, found[0][0], number)
         query = "SELECT id FROM excerpts WHERE conversation = ? AND number = ?"
         return next((self.memory(row) for (row,) in self.db.execute(query, (found[0][0], number))), None)
 
 
-def _whole(file: str) -> Memory | None:
+def _whole(file: str, listed: str) -> Memory | None:
+    """The turns that are `listed`, as in `t3,7-9`, or else all; uncut."""
     from memhooks.core.words import unique
     from memhooks.local.conversations import kept, quotes
+    from memhooks.local.conversations.summaries.turns import numbers_in
 
     try:
         conversation = kept.load(file)
     except (OSError, MemHooksError):
         return None
-    turns = conversation.turns
-    time = conversation.started or (turns[0].time if turns else 0)
+    count = len(conversation.turns)
+    if not (numbers := numbers_in(listed or f"t1-{count}", count)) and listed:
+        return None
+    turns = [conversation.turns[number - 1] for number in numbers]
+    time = (not listed and conversation.started) or (turns[0].time if turns else 0)
     title = inline(next((turn.text for turn in turns if turn.text), ""))
-    memory = Memory(conversation.id, quotes.whole(conversation), **_origin(conversation.runtime, time), title=title)
+    id = f"{conversation.id}#{listed}" if listed else conversation.id
+    memory = Memory(id, quotes.whole(conversation, numbers), **origin(conversation.runtime, time), title=title)
     memory.paths = tuple(unique(edit.path for turn in turns for edit in turn.edits))
     return memory
 
 
-def _origin(runtime: str, time: int) -> dict[str, Any]:
+def origin(runtime: str, time: int) -> dict[str, Any]:
     """A source under `personal/` keeps a memory out of files that may be committed."""
     return {"backend": LOCAL, "type": CONVERSATION, "source": f"personal/{runtime}", "date": database.day_of(time)}

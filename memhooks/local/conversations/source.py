@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memhooks.local.source import Progress, Sources
     from memhooks_adapters.base import Memory, Request
 
+LIST_ID = "recent#list"
 _HOOK_BYTES_READ = 200_000
 
 
@@ -62,17 +63,32 @@ class ConversationSource:
         if request.kind == "recent":
             from memhooks.local.conversations import recent
 
-            return recent.candidates(self.shelf, request)
+            return recent.candidates(self.shelf, request, self.is_excluded)
         if request.kind == "failure":
             return _fixes(self.shelf, request)
         from memhooks.local.conversations.search import Search
 
         others = [source.words for source in self.sources.all if source.words]
         words = self._words(self.shelf, "talk" if request.kind == "search" else "words")
-        return Search(self.shelf, words, others, request).candidates(self.is_excluded)
+        excerpts = Search(self.shelf, words, others, request).candidates(self.is_excluded)
+        if not (request.query and self.shelf.has_summaries()):
+            return excerpts
+        from memhooks.local.conversations.summaries import search
+
+        return search.beside(excerpts, self.shelf, [words, *others], request, self.is_excluded)
 
     def get(self, id: str) -> Memory | None:
+        if self.shelf and id == LIST_ID:
+            from memhooks.local.conversations import recent
+
+            return recent.last_ten(self.shelf, "", self.is_excluded)
         return self.shelf.named(id) if self.shelf else None
+
+    def summaries(self, request: Request) -> list[tuple[float, Memory]]:
+        """As `between`, from which they are kept: a timeline and the graph are of what was said and done."""
+        from memhooks.local.conversations.summaries import search
+
+        return search.between(self.shelf, request) if self.shelf else []
 
     def between(self, request: Request, *, oldest_first: bool = False) -> list[tuple[float, Memory]]:
         if not (shelf := self.shelf):
