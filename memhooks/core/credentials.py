@@ -163,7 +163,7 @@ def _keys_in(text: str, start: int, end: int) -> list[Span]:
 
 
 def _value_named_at(text: str, hint: int) -> list[Span]:
-    if not (match := _pattern(_ASSIGNMENT).match(text, hint)):
+    if _is_verdict(text, hint) or not (match := _pattern(_ASSIGNMENT).match(text, hint)):
         return []
     part = "quoted" if match["quote"] else "bare"
     value, tie = match[part], match["tie"]
@@ -178,6 +178,15 @@ def _value_named_at(text: str, hint: int) -> list[Span]:
     if not match["quote"] and (whole := _pattern(_REST_OF_VALUE).match(text, match.start(part))):
         value = _pattern(_AFTER_VALUE).sub("", whole[0])
     return [(match.start(part), match.start(part) + len(value))]
+
+
+def _is_verdict(text: str, at: int) -> bool:
+    """Whether this is a test runner's `PASS: NAME`, and so no password."""
+    if not text.startswith("PASS: ", at):
+        return False
+    name = text[at + 6 : at + 100].partition("\n")[0].partition(" ")[0]
+    is_test = name.startswith(("test_", "test-", "test/", "tests/")) or "_test." in name or ".test" in name
+    return text.endswith("--- ", 0, at) or (is_test and text[at - 1 : at] in ("", "\n"))
 
 
 def _is_secret(name: str, tie: str, value: str, *, is_quoted: bool) -> bool:

@@ -68,6 +68,8 @@ def test_scrub(text, expected):
         "See https://example.com:8080/a@b",
         "Fix task-scheduler-and-its-many-friends",
         "Revert 0123456789abcdef0123456789abcdef01234567",
+        "    --- PASS: TestBranch/old_format:_7_hex_chars (0.00s)",
+        "PASS: tests/utf8-1.sh\nPASS: test_utf8_names\nPASS: pay_test.go:12: Suite.TestRefund",
         "#include <private_api.h>",
         "Load the PKey<Private> once, with parse::<Private>(pem)",
         "Wrap it in `<private>` and go on",
@@ -76,6 +78,11 @@ def test_scrub(text, expected):
 )
 def test_ordinary_text_is_left_alone(text):
     assert scrub(text) == text
+
+
+@pytest.mark.parametrize("text", ["PASS: hunter22", "env:\n  PASS: test_h4nter2", "DB_PASS: test_h4nter2"])
+def test_a_password_is_not_taken_for_a_tests_verdict(text):
+    assert scrub(text).endswith("PASS: [redacted]")
 
 
 @given(st.lists(st.sampled_from(["<private>", "</private>", "<pri", "vate>", "\x1b", " ", "a", *SECRETS]) | st.text()))
