@@ -4,8 +4,11 @@ CLONE keeps its real Claude Code transcripts, as for `benchmarks.conversations`.
 over 4,000 bytes, and `benchmarks/used_lines.py` says which lines of those the agent used. A line is kept if the folded
 text holds all of it that was used. The rules were tuned on half of the conversations, chosen by a hash of their ids.
 
-`may be folded` leaves out file reads, diffs, searches and line ranges. `succeeded` is those of the rest that Claude
-Code lets a hook replace. `ends alone` is what a head and a tail would keep in as many bytes as the folded text has.
+`may be folded` leaves out the kinds of output that stay whole, so its share of the bytes is the most that could be
+saved. `succeeded` is those of them that Claude Code lets a hook replace. `sparing only diffs and reads` is what
+folding line ranges and searches too would give.
+
+`ends alone` is what a head and a tail would keep in as many bytes as the folded text has.
 Time is that of the whole hook on each output that it folds, as a multiple of `python -c pass` in the same venv and run.
 """
 
@@ -15,7 +18,8 @@ import json
 import statistics
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from benchmarks import timing
@@ -25,9 +29,10 @@ from benchmarks.used_lines import Output, long_outputs, telltales
 from examples.agent import Agent
 from memhooks.fold.archive import new_id
 from memhooks.fold.text import fold, holds_diff
-from memhooks.runtimes.shell.reading import asks_for_text
+from memhooks.runtimes.shell.reading import DIFF, KINDS, READ, text_asked_for
 
 HALVES = ("tuned on", "held out")
+FOLDABLE = "may be folded"
 
 
 def halves(transcripts: dict[str, str]) -> dict[str, list[Output]]:
@@ -42,19 +47,19 @@ def halves(transcripts: dict[str, str]) -> dict[str, list[Output]]:
     return found
 
 
-def may_fold(output: Output) -> bool:
-    return not (asks_for_text(output.command) or holds_diff(output.text))
+def kind_of(output: Output) -> str:
+    return DIFF if holds_diff(output.text) else text_asked_for(output.command) or FOLDABLE
 
 
-def as_read(output: Output) -> str:
-    folded = fold(output.text, new_id()) if may_fold(output) else None
+def as_read(output: Output, spared: Collection[str] = KINDS) -> str:
+    folded = None if kind_of(output) in spared else fold(output.text, new_id())
     return folded[0] if folded else output.text
 
 
-def figures(outputs: Iterable[Output]) -> dict[str, object]:
+def figures(outputs: Iterable[Output], spared: Collection[str] = KINDS) -> dict[str, object]:
     sums: Counter[str] = Counter()
     for output in outputs:
-        text = as_read(output)
+        text = as_read(output, spared)
         half = len(text) // 2 if text != output.text else len(text)
         there, at_ends = telltales(text), telltales(f"{output.text[:half]}\n{output.text[-half:]}")
         sums.update(outputs=1, folded=text != output.text, before=len(output.text.encode()), after=len(text.encode()))
@@ -69,6 +74,15 @@ def figures(outputs: Iterable[Output]) -> dict[str, object]:
     counts = {"outputs": sums["outputs"], "folded": sums["folded"], "kilobytes": sums["before"] // 1000}
     lines = {"used lines": sums["used"], "kept": share("kept", "used"), "ends alone": share("ends", "used")}
     return {**counts, "saved": share("saved", "before"), **lines, "echoed kept": share("echoes", "echoed")}
+
+
+def rows(outputs: list[Output]) -> Iterator[dict[str, object]]:
+    groups = {kind: [one for one in outputs if kind_of(one) == kind] for kind in (*KINDS, FOLDABLE)}
+    groups |= {"succeeded": [one for one in groups[FOLDABLE] if not one.failed], "all": outputs}
+    for group, cases in groups.items():
+        size, whole = (sum(len(one.text.encode()) for one in some) for some in (cases, outputs))
+        yield {"cases": group, "of the bytes": round(size / whole, 3)} | figures(cases)
+    yield {"cases": "all, sparing only diffs and reads"} | figures(outputs, (DIFF, READ))
 
 
 def cost(clone: Path, outputs: list[Output]) -> dict[str, float]:
@@ -102,11 +116,9 @@ def main() -> None:
     parser.add_argument("clone", type=Path, help="a git repository; it is only read")
     clone = parser.parse_args().clone
     found = halves(read_transcripts(clone)[0])
-    for half, outputs in found.items():
-        foldable = [*filter(may_fold, outputs)]
-        groups = {"all": outputs, "may be folded": foldable, "succeeded": [one for one in foldable if not one.failed]}
-        for group, cases in groups.items():
-            print(json.dumps({"half": half, "cases": group} | figures(cases)), flush=True)
+    for half, outputs in (found | {"both": [*chain(*found.values())]}).items():
+        for row in rows(outputs):
+            print(json.dumps({"half": half} | row), flush=True)
     folded = [output for output in found[HALVES[1]] if as_read(output) != output.text]
     print(json.dumps({"times Python's start": cost(clone, folded)}))
 

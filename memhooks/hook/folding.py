@@ -27,10 +27,10 @@ def folded_reply(runtime: str, payload: Payload, deadline: Deadline) -> Callable
     from memhooks.fold import archive
     from memhooks.fold.text import fold
     from memhooks.runtimes import outputs
-    from memhooks.runtimes.shell.reading import asks_for_text
+    from memhooks.runtimes.shell.reading import text_asked_for
 
     output, command = outputs.read(runtime, payload), text_at(object_at(payload, "tool_input"), "command")
-    if not (output and command) or asks_for_text(command):
+    if not (output and command) or text_asked_for(command):
         return None
     if not (texts := fold(output, id := archive.new_id(), _our_command(runtime))):
         return None

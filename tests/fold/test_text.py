@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memhooks.fold.text import fold
-from memhooks.runtimes.shell.reading import asks_for_text
+from memhooks.runtimes.shell.reading import DIFF, RANGE, READ, SEARCH, text_asked_for
 from tests.fold import BROKEN, log
 
 ID = "output-0123456789"
@@ -57,6 +57,12 @@ def test_each_kind_of_failure_stays_and_so_does_prose(lines):
 
 def test_a_test_that_passed_is_no_error_whatever_its_name():
     assert "bad input fails" not in fold(log(middle="  ✓ bad input fails (2 ms)"), ID)[0]
+
+
+def test_the_names_of_go_tests_are_left_out_and_archived_as_they_are():
+    output = "\n".join(f"--- PASS: TestRefund/case_{number} (0.00s)" for number in range(300))
+    text, whole = fold(output, ID)
+    assert "case_150" not in text and whole == output
 
 
 def test_a_finding_far_from_the_word_of_failure_stays():
@@ -113,6 +119,17 @@ def test_the_marks_name_exactly_what_is_missing(pieces):
         "sed -n 1,400p a.py",
         "pytest 2>&1 | tail -200",
         "make | head -n 300",
+        "make | sed -n '100,400p'",
+        "make | sed 's/a/b/;400q'",
+        "make | awk 'NR < 400'",
+        "make | awk '/begin/,/end/'",
+        "make | grep -m 300 unit",
+        "make | grep unit | tail -300",
+        "make | grep unit - a.py",
+        "make | grep -e unit a.py",
+        "true | grep -rn charge",
+        "cat a.py | grep -v '#'",
+        "git ls-files | xargs grep charge",
         "rg -n -C5 charge",
         "git -C ../other diff --stat",
         "git show HEAD~2:a.py",
@@ -131,7 +148,15 @@ def test_the_marks_name_exactly_what_is_missing(pieces):
     ],
 )
 def test_what_was_asked_for_is_never_folded(command):
-    assert asks_for_text(command)
+    assert text_asked_for(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "kind"),
+    [("git diff | head", DIFF), ("cat a | grep b", READ), ("rg a | head", SEARCH), ("make | grep a | tail", RANGE)],
+)
+def test_the_kind_is_that_of_the_texts_origin(command, kind):
+    assert text_asked_for(command) == kind
 
 
 @pytest.mark.parametrize(
@@ -139,6 +164,9 @@ def test_what_was_asked_for_is_never_folded(command):
     [
         "make -j4 2>&1",
         "cd web && npm test",
+        "go test -v ./... 2>&1 | grep -E '(PASS|FAIL)'",
+        "make | grep -v -e warning -e note | rg -A 3 unit",
+        "make | sed 's/a/b/; s/c/d/' | awk -F: '{print $2}'",
         "mypy memhooks",
         "pytest tests/cat",
         "gh api repos/a/b/pulls | jq -r '.[]'",
@@ -148,4 +176,4 @@ def test_what_was_asked_for_is_never_folded(command):
     ],
 )
 def test_other_commands_may_be(command):
-    assert not asks_for_text(command)
+    assert not text_asked_for(command)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from memhooks.core.event import Action, Span
 
-_SEARCH_OPTIONS = (
+SEARCH_OPTIONS = (
     "-e -f -g -t -T -m -A -B -C -M -j --regexp --file --glob --iglob --type --type-not --max-count --max-depth"
     " --context --after-context --before-context --include --exclude --exclude-dir --sort"
 )
@@ -140,7 +140,7 @@ def _perl(call: Call) -> list[Target]:
 
 
 def _grep(call: Call) -> list[Target]:
-    options, names = call.parse(_SEARCH_OPTIONS)
+    options, names = call.parse(SEARCH_OPTIONS)
     if not options.keys() & {"-e", "-f", "--regexp", "--file", "--files"}:
         names = names[1:]
     return call.existing(names or ([] if call.piped is not None else ["."]), "search")
