@@ -9,8 +9,12 @@ folder, for you alone: your words, the agent's prose, the lines that it wrote, a
 
 import argparse
 import os
+import signal
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 from memhooks.commands.index import build_index, progress_bar
 from memhooks.core.errors import UsageError
@@ -18,8 +22,8 @@ from memhooks.core.redact import printable
 from memhooks.core.repo import Repo, find_repo
 from memhooks.forges.table import FORGES
 from memhooks.install.wiring import is_opted_in
-from memhooks.local.conversations import kept
-from memhooks.store.importer import Importer, Tally
+from memhooks.local.conversations import indexer, kept
+from memhooks.store.importer import MANY, Importer, Tally
 from memhooks.transcripts.reader import READERS
 
 EXAMPLES = """\
@@ -29,6 +33,7 @@ memhooks import claude --was ~/code/old-name
 memhooks import github
 memhooks import github --from ~/backups/shop"""
 _MOST_FOLDERS_NAMED = 3
+_WORKERS = 2  # more would only wait for the database
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -89,9 +94,26 @@ def _import_conversations(repo: Repo, args: argparse.Namespace) -> None:
         print("This was a dry run: nothing was kept.")
     else:
         print(printable(f"They are kept in {kept.folders(repo)[0]}, for you alone."))
+        indexer.update(repo, divide=_divide)
         build_index(repo)
         if not is_opted_in(repo):
             print("memhooks: hooks do not act in this repository yet; run `memhooks init`", file=sys.stderr)
+
+
+def _divide(paths: list[str]) -> Iterator[indexer.Divided]:
+    if len(paths) < MANY:
+        yield from map(indexer.divided, paths)
+        return
+    # They start afresh: a forked one would hold the index's lock and its open database.
+    pool = ProcessPoolExecutor(_WORKERS, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        with progress_bar("Indexing", "conversations") as show:
+            for done, parts in enumerate(pool.map(indexer.divided, paths), 1):
+                if show:
+                    show(done, len(paths))
+                yield parts
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _counts(tally: Tally) -> str:

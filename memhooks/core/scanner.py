@@ -24,11 +24,26 @@ _DIGIT_OR_JUMBLE = re.compile(rb"[0-9][A-Za-z]|[a-z][A-Z]{2}[a-z][A-Z]|[A-Z][a-z
 def scrub_for_storage(text: str) -> str:
     """`scrub`, and then whatever else the scanner knows to be a key."""
     data = (text := scrub(text)).encode()
-    if not any(_DIGIT_OR_JUMBLE.search(data, *run) for run in unusual_runs(data)):
+    if not _may_hold_key(data):
         return text
     for start, end in reversed(scanner_spans(data)):
         data = data[:start] + REDACTED.encode() + data[end:]
     return data.decode(errors="ignore")
+
+
+class PostponedScan:
+    """Lets work go on while the rules load. That work may be stored only if the scanner then finds nothing."""
+
+    def __init__(self) -> None:
+        self._unscanned: set[bytes] = set()
+
+    def scrub(self, text: str) -> str:
+        if _may_hold_key(data := (text := scrub(text)).encode()):
+            self._unscanned.add(data)
+        return text
+
+    def finds_nothing(self) -> bool:
+        return not any(map(scanner_spans, self._unscanned))
 
 
 def holds_credential(text: str) -> bool:
@@ -37,13 +52,17 @@ def holds_credential(text: str) -> bool:
 
 def scanner_spans(data: bytes) -> list[tuple[int, int]]:
     """Where the scanner alone finds keys. Its hidden findings are account names and the like."""
-    places = (found.location for found in _scanner().scan(data) if found.visible and REDACTED not in found.secret)
+    places = (found.location for found in load_scanner().scan(data) if found.visible and REDACTED not in found.secret)
     return merged((place["start_offset"], place["end_offset"]) for place in places)
 
 
 @functools.cache
-def _scanner() -> Scanner:
+def load_scanner() -> Scanner:
     from kingfisher_sdk import Rules, Scanner
 
     compiled = os.environ.get("KF_RULE_CACHE_DIR") or os.path.join(state.user_dir("cache"), "scanner")
     return Scanner(Rules(cache_dir=compiled), base64=False)
+
+
+def _may_hold_key(data: bytes) -> bool:
+    return any(_DIGIT_OR_JUMBLE.search(data, *run) for run in unusual_runs(data))

@@ -10,6 +10,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.files import remove
 from memhooks.core.locks import Lock
 from memhooks.core.repo import Repo
+from memhooks.core.scanner import scrub_for_storage
 from memhooks.local.conversations import indexer, kept
 from memhooks.store import journal
 from memhooks.store.importer import Importer
@@ -62,7 +63,7 @@ def _keep_notes(repo: Repo, path: str, head: kept.Conversation) -> None:
         journal.move_notes(repo, path, after_transcript=True)
     with suppress(OSError, MemHooksError):
         texts = {turn.text for turn in kept.load(target).turns}
-        if changed := {text: clean for text in texts if (clean := storable(text)) != text}:
+        if changed := {text: clean for text in texts if (clean := storable(text, scrub_for_storage)) != text}:
             with kept.lock(repo):
                 conversation = kept.load(target)
                 for turn in conversation.turns:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,11 +12,14 @@ from memhooks.core import state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import remove
 from memhooks.core.repo import Repo
+from memhooks.core.scanner import PostponedScan, load_scanner, scrub_for_storage
 from memhooks.local.conversations import kept
 from memhooks.local.conversations.kept import Conversation, Turn
 from memhooks.transcripts.checkouts import Checkouts
 from memhooks.transcripts.reader import Transcript, reader_for
-from memhooks.transcripts.turns import turns_of
+from memhooks.transcripts.turns import Scrub, turns_of
+
+MANY = 20  # conversations that are worth a second core
 
 
 @dataclass
@@ -43,6 +47,7 @@ class Importer:
         self._folders = kept.folders(self.repo)
         self._seen = state.load(_seen_path(self.repo)) or {}
         self._by_start: dict[int, set[str]] | None = None
+        self._ahead: dict[tuple[str, str], Conversation] = {}
 
     def find(self, runtimes: Iterable[str], since: float = 0) -> list[tuple[str, Transcript]]:
         """This project's transcripts, oldest first. Of two copies of one, the longer counts."""
@@ -65,6 +70,8 @@ class Importer:
     def keep(self, found: list[tuple[str, Transcript]], progress: Callable[[int, int], None] | None = None) -> set[str]:
         """Returns the ids of the transcripts that are now kept, or hold nothing to keep."""
         settled = set()
+        if len(changed := [pair for pair in found if self._has_changed(*pair)]) >= MANY:
+            self._read_ahead(changed)
         for done, (runtime, transcript) in enumerate(found, 1):
             try:
                 outcome = self._keep(runtime, transcript)
@@ -89,11 +96,13 @@ class Importer:
     def _keep(self, runtime: str, transcript: Transcript) -> str:
         """Returns the name of the count that it adds to, if any."""
         name, key = kept.file_name(runtime, transcript.kept_id), kept.digest_of(runtime, transcript.kept_id)
-        if self._seen.get(key) == self._version(transcript, name):
+        if not self._has_changed(runtime, transcript):
             return "unchanged" if name in self._paths else ""
         if self._is_forgotten(runtime, transcript):
             return "forgotten"
-        conversation = self._read(runtime, transcript)
+        conversation = self._ahead.pop((runtime, transcript.kept_id), None) or self._read(runtime, transcript)
+        if transcript.damaged_rows:
+            self.problems.append(f"{transcript.path}: passed over {transcript.damaged_rows} damaged line(s)")
         if self.is_dry_run:
             return self._merge(conversation, transcript, name)
         with kept.lock(self.repo):
@@ -105,22 +114,38 @@ class Importer:
             self._seen[key] = self._version(transcript, name)
         return outcome
 
+    def _read_ahead(self, changed: list[tuple[str, Transcript]]) -> None:
+        """The scanner's rules take seconds to compile on a new machine, which another core does meanwhile."""
+        drafts = []
+        with ThreadPoolExecutor(1) as thread:
+            loading = thread.submit(load_scanner)
+            for runtime, transcript in changed:
+                if loading.done():
+                    break
+                scan = PostponedScan()
+                with suppress(_Unreadable):
+                    drafts.append(((runtime, transcript.kept_id), self._read(runtime, transcript, scan.scrub), scan))
+        self._ahead = {key: conversation for key, conversation, scan in drafts if scan.finds_nothing()}
+
+    def _has_changed(self, runtime: str, transcript: Transcript) -> bool:
+        version = self._version(transcript, kept.file_name(runtime, transcript.kept_id))
+        return bool(self._seen.get(kept.digest_of(runtime, transcript.kept_id)) != version)
+
     def _version(self, transcript: Transcript, name: str) -> object:
         return transcript.size, transcript.changed, state.stamp(self._paths.get(name, ""))
 
     def _is_forgotten(self, runtime: str, transcript: Transcript) -> bool:
         return any(kept.is_forgotten(self.repo, runtime, id) for id in (transcript.id, transcript.parent) if id)
 
-    def _read(self, runtime: str, transcript: Transcript) -> Conversation:
+    def _read(self, runtime: str, transcript: Transcript, scrub: Scrub = scrub_for_storage) -> Conversation:
+        transcript.damaged_rows = 0
         try:
             steps = [*reader_for(runtime).read(transcript)]
         except (OSError, sqlite3.Error, ValueError, TypeError) as error:
             raise _Unreadable(getattr(error, "strerror", None) or error) from None
         if not (steps or transcript.parent):
             raise _Unreadable("no turn could be read from it")
-        if transcript.damaged_rows:
-            self.problems.append(f"{transcript.path}: passed over {transcript.damaged_rows} damaged line(s)")
-        turns = turns_of(transcript, steps, self._checkouts_of(transcript))
+        turns = turns_of(transcript, steps, self._checkouts_of(transcript), scrub)
         return Conversation(
             runtime,
             transcript.kept_id,

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memhooks.core.config import project_ids
+from memhooks.core.redact import private_spans, strip_private
 from memhooks.core.repo import Repo, find_repo
+from memhooks.local.conversations.validity import text_of
 
 
 class Checkouts:
@@ -20,6 +22,12 @@ class Checkouts:
         self._former = {os.path.realpath(folder) for folder in (*former, *map(str, listed), *moved)}
         self.root_of = functools.cache(self._root_of)
         self.relative = functools.cache(self._relative)
+        self._sides = functools.cache(self._private_and_public)
+
+    def holds_private(self, name: str, lines: Iterable[str]) -> bool:
+        """Whether this work tree's file has any of the lines in a `<private>` span, and nowhere else."""
+        private, public = self._sides(name)
+        return bool(private) and any(line in private and line not in public for line in lines)
 
     def _root_of(self, folder: str) -> str | None:
         """The root of this project's checkout that holds the folder, if one does."""
@@ -42,3 +50,8 @@ class Checkouts:
         """A file's name from the root of its checkout; empty if it is in none."""
         root = self.root_of(os.path.dirname(path)) if path.isprintable() else None
         return (Repo(root).relative(path) or "") if root else ""
+
+    def _private_and_public(self, name: str) -> tuple[str, str]:
+        text = text_of(self._repo, name)
+        private = "\n".join(text[start:end] for start, end in private_spans(text))
+        return private, private and strip_private(text)

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from memhooks.core.authorship import typed_by_person
 from memhooks.core.quoting import CUT
-from memhooks.core.scanner import scrub_for_storage
 from memhooks.local.conversations.kept import AGENT, APPLIED, INTERRUPTED, PARENT, REFUSED, USER, Edit, Run, Turn
 from memhooks.recall.render import HEADER
 from memhooks.transcripts import tools
 from memhooks.transcripts.checkouts import Checkouts
 from memhooks.transcripts.reader import HOST, Call, Interruption, Speech, Step, Transcript
+
+Scrub = Callable[[str], str]
 
 _LONGEST_TEXT, _LONGEST_COMMAND, _LONGEST_LINE = 32_000, 500, 300
 _MOST_LINES, _FAILURE_LINES = 3000, 6
@@ -32,8 +33,8 @@ _SECRET_FILE = re.compile(
 )
 
 
-def turns_of(transcript: Transcript, steps: Iterable[Step], checkouts: Checkouts) -> list[Turn]:
-    draft = _Draft(transcript, checkouts)
+def turns_of(transcript: Transcript, steps: Iterable[Step], checkouts: Checkouts, scrub: Scrub) -> list[Turn]:
+    draft = _Draft(transcript, checkouts, scrub)
     for step in steps:
         if isinstance(step, Speech):
             draft.hear(step)
@@ -44,17 +45,18 @@ def turns_of(transcript: Transcript, steps: Iterable[Step], checkouts: Checkouts
     return draft.turns
 
 
-def storable(text: str, longest: int = _LONGEST_TEXT) -> str:
+def storable(text: str, scrub: Scrub, longest: int = _LONGEST_TEXT) -> str:
     """It is cut last, since half a key would not be known for one."""
-    text = scrub_for_storage(_PERSONAL_QUOTE.sub(CUT, _PACK.sub("", text))).strip()
+    text = scrub(_PERSONAL_QUOTE.sub(CUT, _PACK.sub("", text))).strip()
     return text if len(text) <= longest else text[:longest] + CUT
 
 
 class _Draft:
-    def __init__(self, transcript: Transcript, checkouts: Checkouts) -> None:
+    def __init__(self, transcript: Transcript, checkouts: Checkouts, scrub: Scrub) -> None:
         self.turns: list[Turn] = []
         self._transcript = transcript
         self._checkouts = checkouts
+        self._scrub = scrub
         self._is_interrupted = False
         self._unsettled: list[Edit] = []  # since the last words, with no result
         self._failing: set[str] = set()
@@ -62,7 +64,7 @@ class _Draft:
     def hear(self, speech: Speech) -> None:
         speaker = PARENT if speech.speaker == USER and self._transcript.parent else speech.speaker
         text = speech.text if speaker == AGENT else typed_by_person(speech.text)
-        if speaker == HOST or not text or _BARE_COMMAND.fullmatch(text) or not (text := storable(text)):
+        if speaker == HOST or not text or _BARE_COMMAND.fullmatch(text) or not (text := storable(text, self._scrub)):
             return
         last = self.turns[-1] if self.turns else None
         if last and (last.speaker, last.text) == (speaker, text) and not (last.read or last.edits or last.runs):
@@ -85,18 +87,18 @@ class _Draft:
                     read.append(path)
             for change in tools.changes(call):
                 if path := self._name(change.path, folder):
-                    edit = _edit(path, change, _FATES[call.outcome])
+                    edit = self._edit(path, change, _FATES[call.outcome])
                     self._acting(call, is_edit=True).edits.append(edit)
                     self._unsettled += [edit] * (call.outcome == "unknown")
         command = tools.command_of(call)
         if not command or _OUR_LISTING.search(command):
             return
-        if call.outcome == "failed" and (failure := _failure(call.output)):
+        if call.outcome == "failed" and (failure := _failure(call.output, self._scrub)):
             self._failing.add(command)
-            self._acting(call).runs.append(Run(storable(command, _LONGEST_COMMAND), failure))
+            self._acting(call).runs.append(Run(storable(command, self._scrub, _LONGEST_COMMAND), failure))
         elif call.outcome == "done" and command in self._failing:
             self._failing.remove(command)
-            self._acting(call).runs.append(Run(storable(command, _LONGEST_COMMAND)))
+            self._acting(call).runs.append(Run(storable(command, self._scrub, _LONGEST_COMMAND)))
 
     def _acting(self, call: Call, *, is_edit: bool = False) -> Turn:
         """The agent's turn that the call belongs to. An edit after a run opens a new one, to keep them in order."""
@@ -110,19 +112,20 @@ class _Draft:
     def _time(self, time: int) -> int:
         return time or (self.turns[-1].time if self.turns else int(self._transcript.changed))
 
+    def _edit(self, path: str, change: tools.Change, fate: str) -> Edit:
+        if _SECRET_FILE.search(path):
+            return Edit(path, fate=fate)
+        old, new = (_lines(self._scrub(text)) for text in (change.old, change.new))
+        if self._checkouts.holds_private(path, old + new):  # an edit inside a span holds neither tag
+            return Edit(path, fate=fate)
+        unchanged = set(old).intersection(new)
+        added, removed = ([line for line in lines if line not in unchanged][:_MOST_LINES] for lines in (new, old))
+        return Edit(path, added, removed, fate)
 
-def _edit(path: str, change: tools.Change, fate: str) -> Edit:
-    if _SECRET_FILE.search(path):
-        return Edit(path, fate=fate)
-    old, new = (_lines(scrub_for_storage(text)) for text in (change.old, change.new))
-    unchanged = set(old).intersection(new)
-    added, removed = ([line for line in lines if line not in unchanged][:_MOST_LINES] for lines in (new, old))
-    return Edit(path, added, removed, fate)
 
-
-def _failure(output: str) -> str:
+def _failure(output: str, scrub: Scrub) -> str:
     """The first lines that sound like the cause, and the last ones, where most programs sum up."""
-    lines = [line for line in _lines(storable(output, len(output))) if not line.startswith("Exit code ")]
+    lines = [line for line in _lines(storable(output, scrub, len(output))) if not line.startswith("Exit code ")]
     telling = [number for number, line in enumerate(lines) if _TELLING.search(line)] or range(len(lines))
     half = _FAILURE_LINES // 2
     return "\n".join(lines[number] for number in sorted({*telling[:half], *telling[-half:]}))

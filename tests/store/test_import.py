@@ -1,11 +1,14 @@
 """`import`, and what `init`, `capture`, `forget` and `share` do with transcripts."""
 
+import random
 import shutil
+import string
 
 import pytest
 
 from examples.agent import Agent
 from memhooks.local.conversations import kept
+from memhooks.store.importer import MANY
 from tests.store import kept_files, remember, settle, shared_files
 from tests.support import Project, write_config
 from tests.transcripts import Claude, edits, imported, only, spoken
@@ -206,3 +209,23 @@ def test_a_shared_personal_memory_keeps_its_fields_and_loses_its_private_text(pr
     project.run("share", remember(project, text, "--personal", "--type", "preference", "--importance", "high"))
     draft = shared_files(project)[0].read_text()
     assert ["preference" in draft, "high" in draft, "Fridays" in draft, "Quokka" in draft] == [True, True, True, False]
+
+
+def test_many_are_read_while_the_scanner_compiles_and_none_escapes_it(project, home, tmp_path):
+    key = "lin" + "_api_" + "".join(random.Random(1).choices(string.ascii_lowercase + string.digits, k=40))
+    project.commit("Start", {"app/fetch.py": "pool = ThreadPool(8)\n"})
+    correction(project.root).user(f"{key} opens the wombat tracker").save()
+    for number in range(1, MANY + 1):
+        Claude(project.root, f"talk-{number}", 100 * number).user(f"Tidy shelf {number}").agent("Done.").save()
+    output = project.run("import", env={"KF_RULE_CACHE_DIR": str(tmp_path / "rules")}).stdout
+    assert f"{MANY + 1} conversations ({MANY + 1} new)" in output
+    assert files_holding("[redacted] opens the wombat", home) and not files_holding(key[-20:], home, project.root)
+    assert RULE in project.run("recall", "app/fetch.py").stdout
+
+
+def test_an_edit_inside_a_private_span_keeps_no_lines(project):
+    project.commit("Start", {"notes.md": "Open hours\n<private>\nThe quokka deal closes in May\n</private>\nShut\n"})
+    talk = Claude(project.root).user("Update the notes")
+    talk.call("Edit", file_path="notes.md", old_string="deal closes in April", new_string="deal closes in May")
+    talk.call("Edit", file_path="notes.md", old_string="Hours", new_string="Open hours").save()
+    assert edits(only(project)) == [kept.Edit("notes.md"), kept.Edit("notes.md", ["Open hours"], ["Hours"])]

@@ -4,6 +4,7 @@ import marshal
 import os
 import re
 import shutil
+from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 
 from memhooks.core import state
@@ -21,6 +22,9 @@ from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
 
+Divided = tuple[kept.Conversation, list[Excerpt]]
+Divide = Callable[[list[str]], Iterable[Divided]]
+
 _TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
     ("bonds", "lines", "failures", "rejections", "bans", "amendments", "sequels"), "excerpt"
 )
@@ -35,20 +39,32 @@ class TooManyChangesError(MemHooksError):
     """More was kept than the caller had time to read."""
 
 
-def update(repo: Repo, *, most_bytes: int | None = None, wait: float = 600) -> int:
-    """Read the new and changed conversations, and return how many there are. If one is gone, so is the whole index."""
+def divided(path: str) -> Divided:
+    """Most of the work, and none of it in the database."""
+    try:
+        conversation = kept.load(path)
+    except (OSError, MemHooksError):  # it keeps its row, so that it is not read again until it changes
+        conversation = kept.Conversation("", "")
+    return conversation, [*excerpts_of(conversation)]
+
+
+def update(repo: Repo, *, most_bytes: int | None = None, wait: float = 600, divide: Divide | None = None) -> int:
+    """Read the new and changed conversations, and return how many there are. If one is gone, so is the whole index.
+
+    `divide` gives what `divided` does for each file, as from other processes.
+    """
     place = Place(repo)
     if not (place.stamps() or any(map(os.path.isdir, place.folders))):
         return 0
     with Lock(place.lock, wait):
         stamps, files = place.stamps(), kept.with_summaries(kept.stamps(repo))
         try:
-            count = _store(place, files, most_bytes)
+            count = _store(place, files, most_bytes, divide)
         except database.Error as error:
             if not database.is_damage(error):
                 raise
             wipe(place)
-            count = _store(place, files, most_bytes)
+            count = _store(place, files, most_bytes, divide)
         if stamps:
             state.save(place.watch, (index.VERSION, stamps, count))
         return count
@@ -68,7 +84,9 @@ def wipe(place: Place) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _store(place: Place, files: dict[str, tuple[int, ...] | None], most_bytes: int | None) -> int:
+def _store(
+    place: Place, files: dict[str, tuple[int, ...] | None], most_bytes: int | None, divide: Divide | None
+) -> int:
     known = {}
     if db := database.open_existing(place.database, index.VERSION):
         rows = db.execute("SELECT file, id, stamp FROM conversations").fetchall()
@@ -88,8 +106,8 @@ def _store(place: Place, files: dict[str, tuple[int, ...] | None], most_bytes: i
         with db:
             _remove(db, [known[path][0] for path in fresh if path in known])
             newest = db.execute("SELECT coalesce(max(id), 0) FROM excerpts").fetchone()[0]
-            for path, stamp in fresh.items():
-                _add(db, path, marshal.dumps(stamp))
+            for path, parts in zip(fresh, divide([*fresh]) if divide else map(divided, fresh), strict=True):
+                _add(db, path, marshal.dumps(fresh[path]), *parts)
             if fresh:
                 sequels.link(db, newest)
         return int(db.execute("SELECT count(*) FROM conversations WHERE name != '' AND parent = ''").fetchone()[0])
@@ -112,17 +130,13 @@ def _remove(db: Connection, conversations: list[int]) -> None:
     db.execute(f"DELETE FROM conversations WHERE id IN {listed}")
 
 
-def _add(db: Connection, path: str, stamp: bytes) -> None:
-    try:
-        conversation = kept.load(path)
-    except (OSError, MemHooksError):  # it keeps its row, so that it is not read again until it changes
-        conversation = kept.Conversation("", "")
+def _add(db: Connection, path: str, stamp: bytes, conversation: kept.Conversation, excerpts: list[Excerpt]) -> None:
     facts = (conversation.id, conversation.alias, conversation.parent, conversation.runtime)
     ending = (max((turn.time for turn in conversation.turns), default=0), quotes.recap(conversation))
     query = "INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
     owner = db.execute(query, (os.fsencode(path), stamp, *facts, *ending)).lastrowid or 0
     standing = _standing_lines(conversation)
-    for excerpt in excerpts_of(conversation):
+    for excerpt in excerpts:
         _add_talk(db, _add_excerpt(db, owner, str(excerpt.number), excerpt, standing), excerpt)
     for excerpt, run, passed in fixes_of(conversation):
         row = _add_excerpt(db, owner, f"{excerpt.number}f", excerpt, standing)
