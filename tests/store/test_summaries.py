@@ -326,6 +326,7 @@ def test_a_start_lists_the_last_ten_in_place_of_the_recaps_if_asked(app, serve):
 
 
 def converse(project, turns):
+    project.run("index")  # on a busy machine, a hook may run out of time while it parses a changed config
     agent = Agent(project.root)
     for number in range(turns):
         agent.prompt(f"Move banner number {number} to the top")
