@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if is_held(writing.lock_path(repo)):
         _warn(["waiting for another process that is writing summaries"])
-    unfinished = 0
+    unfinished, told = 0, {""}
     with Lock(writing.lock_path(repo), wait=3600):
         if not (works := _chosen(repo, args.ids, again=args.again)):
             print("Nothing new to summarise.")
@@ -57,7 +57,8 @@ def run(args: argparse.Namespace) -> int:
             for work in done:
                 unfinished += bool(work.turns_left)
                 print(printable(f"{work.conversation.id}#summary  {_outcome(work)}"), flush=True)
-    _warn([model.fault for model in models if model.fault])
+                _warn(faults := [model.fault for model in models if model.fault not in told])
+                told.update(faults)
     if models and unfinished:
         raise MemHooksError(f"no model finished {count(unfinished, 'conversation')}; run this again to go on")
     return 0

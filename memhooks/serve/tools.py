@@ -74,7 +74,7 @@ class Tools:
         limit: int = 20,
     ) -> str:
         """List matching memories with their ids; with no query, the newest. Follow up with timeline or get.
-        type: commit, conversation, review or one of remember's. Dates: YYYY-MM-DD or an age like 7d."""
+        type: commit, conversation, summary, review or one of remember's. Dates: YYYY-MM-DD or an age like 7d."""
         scene = scene_at(self._root, paths)
         found = _unless_failed(lookup.search(scene, query, type=type, since=since, until=until, limit=limit))
         return replies.index(found, listing.rows(found.memories, detail))

@@ -46,7 +46,7 @@ def project(root: str, parameters: Parameters) -> dict[str, Any]:
     facts = {
         "name": os.path.basename(root),
         "backends": settings.backends,
-        "types": ["commit", "review", *TYPES, JOURNAL],
+        "types": ["commit", "review", *TYPES, JOURNAL, "summary", "observation"],
         "sources": [*LOCAL_SOURCES, *(name for name in settings.backends if name != LOCAL)],
         "importances": [*IMPORTANCE],
     }

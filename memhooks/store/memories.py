@@ -17,6 +17,7 @@ from memhooks.core.scanner import holds_credential, scrub_for_storage
 from memhooks.core.words import unique, words
 from memhooks.fold import archive
 from memhooks.local.backend import LocalBackend
+from memhooks.local.conversations.source import LIST_ID
 from memhooks.local.records.folders import source_of
 from memhooks.store import catalog, conversations, traces, undo
 from memhooks.store.document import render
@@ -110,6 +111,8 @@ def _why_not(repo: Repo, name: str) -> str:
     scope = "`forget` deletes only stored memories and conversations, never a commit, a record or a server's memory"
     if not (other := _look_up(repo, name)):
         return f"no stored memory has the id {name}; {scope}"
+    if other.id == LIST_ID:
+        return f"{name} is made anew each time; `forget` takes the id of a conversation in it"
     if other.type in ("conversation", "summary", "observation") or catalog.named(repo, other.source):
         return f"`forget` takes an exact id; did you mean {other.id}?"
     return f"{other.source} is not in the store; {scope}"

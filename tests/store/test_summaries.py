@@ -174,6 +174,21 @@ def test_the_next_model_takes_over_and_gets_no_key_of_the_first(app, serve, monk
     assert f"toy: HTTP {status}" in app.run("summarise").stderr
     assert (len(first.bodies), second.keys) == (1, [None, None])
     assert shown(app, f"{ID}#summary")["status"] == "model-written by spare"
+    assert f"in the last run, toy: HTTP {status}" in findings(app)
+
+
+@pytest.mark.parametrize("answer", [400, 413, "I would rather not."])
+def test_conversations_that_a_model_cannot_take_do_not_bar_older_ones(app, serve, answer):
+    keep(app, LONG)
+    for number in range(3):
+        keep(app, "U: look at this taboo thing", f"taboo-{number}", 1)
+    model = serve(lambda body: answer if "taboo" in json.dumps(body) else REPLY)
+    done = app.run("summarise", status=1)
+    assert done.stderr.count("toy: ") == 1
+    assert "no model finished 3 conversations" in done.stderr
+    assert shown(app, f"{ID}#summary")["status"] == "model-written by toy"
+    assert "response_format" in model.bodies[-1]
+    assert max(map(len, model.texts)) > 6000
 
 
 @pytest.mark.parametrize(
@@ -187,6 +202,7 @@ def test_the_next_model_takes_over_and_gets_no_key_of_the_first(app, serve, monk
         (b'{"choices": []}', "holds no message"),
         (b'{"choices": [{"finish_reason": "length"}]}', "cut off"),
         ("As a language model, I \ud83d", "not the JSON"),
+        pytest.param('{"a":' + "[" * 100_000, "not the JSON", id="deep"),
         ({"headline": 7, "summary": None}, "not the JSON"),
         ({"headline": " ", "summary": ""}, "is empty"),
         (lambda body: {"headline": "Notes", "summary": body["messages"][0]["content"][:60]}, "repeats the"),
@@ -323,6 +339,26 @@ def test_a_start_lists_the_last_ten_in_place_of_the_recaps_if_asked(app, serve):
     assert [line[1] for line in lines] == ["2e84a70f", "talk-11", *(f"talk-{number}" for number in range(9, 1, -1))]
     assert [line[3] for line in lines[:2]] == [f"[model-written] {REPLY['headline']}", "paint wall number 11 green"]
     assert "talk-11" in shown(app, "recent#list")["text"]
+    assert "made anew each time" in app.run("forget", "recent#list", status=1).stderr
+
+
+def test_all_ten_lines_come_even_at_their_longest(app, serve):
+    ids = [f"019a0000-0000-7000-8000-00000000000{number}" for number in range(10)]
+    for id in ids:
+        keep(app, id=id, days_ago=1)
+    serve(REPLY | {"headline": "Nightly crash traced " * 20}, "list_at_start = true\n")
+    app.run("summarise")
+    given = Agent(app.root).send("SessionStart", source="startup")
+    assert [id for id in ids if f"> {id} " not in given] == []
+
+
+def test_hooks_import_none_of_this_where_nothing_was_summarised(app):
+    keep(app, days_ago=1), configure("capture = true\n"), app.run("index")
+    agent = Agent(app.root)
+    for payload in (agent.payload("SessionStart"), agent.payload("UserPromptSubmit", prompt="why does the report die")):
+        modules = probe(agent, payload)[1]
+        assert "memhooks.local.conversations.shelf" in modules
+        assert [name for name in modules if "summar" in name] == []
 
 
 def converse(project, turns):

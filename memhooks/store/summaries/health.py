@@ -10,6 +10,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
 from memhooks.local.conversations import kept as conversations
 from memhooks.local.conversations.summaries import kept
+from memhooks.routing.display import count
 from memhooks.store.summaries import writing
 from memhooks.store.summaries.models import models_of
 from memhooks_adapters.base import BackendError
@@ -37,10 +38,6 @@ def findings(repo: Repo, settings: Settings) -> Iterator[tuple[Literal["ok", "no
         except BackendError as error:
             yield "problem", f"{model.name}: {error}", "start its server, or correct [summaries] in your config"
     if models and (waiting := len(writing.open_work(paths))):
-        yield (
-            "note",
-            f"{waiting:,} conversation{'s have' if waiting > 1 else ' has'} turns that no model has read",
-            _AGAIN,
-        )
-        for fault in state.load(writing.trouble_path(repo)) or ():
-            yield "note", f"in the last run, {fault}", _AGAIN
+        yield "note", f"no model has read all of {count(waiting, 'conversation')}", _AGAIN
+    for fault in (models and state.load(writing.trouble_path(repo))) or ():
+        yield "note", f"in the last run, {fault}", "if that goes on, correct [summaries] in your config"

@@ -1,5 +1,6 @@
 """The user's language models, behind OpenAI's chat protocol. One that fails makes way for the next."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
@@ -14,8 +15,8 @@ T = TypeVar("T")
 _CONTEXT_TOKENS, _SECONDS, _PROBE_SECONDS = 4096, 300, 10
 _BYTES_PER_TOKEN = 3  # talk about code takes more tokens than prose
 _MOST_ROOM, _LEAST_ROOM = 60_000, 500
-_MOST_MISSES = 3
 _BAD_REQUEST = (400, 413, 422)
+_TOO_LONG = re.compile(r"^HTTP 413|context", re.IGNORECASE)
 _CHAT = "/chat/completions"
 
 
@@ -30,25 +31,28 @@ class Model:
         self.name: str = table["model"]
         self.fault = ""  # its last one
         self._table = table
-        self._misses = 0
-        self._is_plain = False
+        self._is_out = self._is_plain = False
         tokens: int = table.get("context_tokens", _CONTEXT_TOKENS)
         self._reply_tokens = min(tokens // 4, 8000)
         self.room = min((tokens - self._reply_tokens) * _BYTES_PER_TOKEN, _MOST_ROOM)  # bytes for all that is sent
 
     def attempt(self, work: Callable[["Model"], T]) -> T | None:
-        """What `work` gets from it, or None. Once it is down, slow or refusing, it is not asked again in this run."""
-        while self._misses < _MOST_MISSES:
+        """What `work` gets from it, or None. Once it is down, slow or busy, it is not asked again in this run.
+
+        A fault that may lie in the text costs only that text, or one conversation would bar all older ones for good.
+        """
+        before = self.room, self._is_plain
+        while not self._is_out:
             try:
-                result = work(self)
+                return work(self)
             except BackendError as error:
-                if isinstance(error, StatusError) and self._gives_way(error):
+                is_refused = isinstance(error, StatusError) and error.status in _BAD_REQUEST
+                if is_refused and self._gives_way(error):
                     continue
                 self.fault = f"{self.name}: {error}"
-                self._misses += 1 if isinstance(error, NonsenseError) else _MOST_MISSES
-                return None
-            self._misses = 0
-            return result
+                self._is_out = not (is_refused or isinstance(error, NonsenseError))
+                self.room, self._is_plain = before
+                break
         return None
 
     def complete(self, instructions: str, text: str, schema: Mapping[str, Any]) -> str:
@@ -69,11 +73,9 @@ class Model:
         with self._calls(_PROBE_SECONDS) as calls:
             unless_missing(lambda: calls.get("/models"), (405, 501))
 
-    def _gives_way(self, error: StatusError) -> bool:
+    def _gives_way(self, error: BackendError) -> bool:
         """Make the next request easier to take, if there is a way: shorter, or without what not all servers know."""
-        if error.status not in _BAD_REQUEST:
-            return False
-        if error.status == 413 or "context" in str(error).lower():
+        if _TOO_LONG.search(str(error)):
             self.room //= 2
             return self.room >= _LEAST_ROOM
         was_plain, self._is_plain = self._is_plain, True
