@@ -14,10 +14,10 @@ from unittest import mock
 
 from benchmarks import replay
 from benchmarks.past import Past, clones_parser, name_of, past_of, tasks_of
-from memhooks.local.entities.index import Graph, Node
+from memhooks.local.entities.graph import Graph, Node
 from memhooks.local.entities.vocabulary import FILE, Vocabulary
 from memhooks.local.source import Sources
-from memhooks.queries.graph import with_graph
+from memhooks.queries.graph_index import with_graph
 from memhooks.queries.packs import recall
 from memhooks.queries.scenes import scene_at, scene_for
 from memhooks.routing.route import Item

@@ -85,7 +85,8 @@ def test_an_unknown_or_ambiguous_name_gets_the_likely_ones(shop):
         found = shop.json("graph", typed, status=1)
         assert (found["status"], {node["name"] for node in found["entities"]}) == (status, names)
     refused = shop.run("graph", "Reddis", status=1)
-    assert not refused.stdout and "no memory names Reddis" in refused.stderr and "Redis  (" in refused.stderr
+    assert not refused.stdout and "Reddis is not in the graph" in refused.stderr and "Redis  (" in refused.stderr
+    assert "`search` finds any word" in shop.run("graph", "carts", "and", "more", status=1).stderr
     assert "limit" in shop.run("graph", "--limit", "0", status=2).stderr
 
 

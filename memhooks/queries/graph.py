@@ -3,36 +3,27 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from itertools import filterfalse
-from posixpath import basename, dirname
-from typing import Any, TypeVar
+from posixpath import basename
+from typing import Any
 
-from memhooks.core import git, state
-from memhooks.core.errors import MemHooksError, UsageError
+from memhooks.core.errors import UsageError
 from memhooks.core.quoting import inline
-from memhooks.core.repo import Repo
-from memhooks.core.words import unique, words
-from memhooks.local import database
-from memhooks.local.backend import LocalBackend
-from memhooks.local.entities import index
-from memhooks.local.entities.index import Graph, Node
+from memhooks.core.words import words
+from memhooks.local.entities.graph import Graph, Node
 from memhooks.local.entities.technologies import BY_SPELLING
-from memhooks.local.entities.vocabulary import FILE, Entities, Vocabulary
+from memhooks.local.entities.vocabulary import FILE
 from memhooks.local.source import Sources
 from memhooks.queries import listing
+from memhooks.queries.graph_index import with_graph
 from memhooks.queries.lookup import MAX_LIMIT
 from memhooks.recall.mutes import Mutes
-from memhooks.recall.scene import Scene, is_within
-from memhooks.routing.exclude import Excludes, Phrases
-from memhooks.routing.tree import hook_files
-from memhooks_adapters.base import BackendError, Memory
-
-T = TypeVar("T")
+from memhooks.recall.scene import Scene
 
 _EVIDENCE = 3
 _SUGGESTIONS = 10
+_NO_SUCH_ENTITY = "; `search` finds any word, and `entities` in a hook file adds a term"
 _AROUND_A_NAME = re.compile(r"^`|(?:\(\)|:\d+(?:-\d+)?)?`?$")
 
 
@@ -57,60 +48,6 @@ def lines(found: dict[str, Any]) -> list[str]:
     return [f"{_named(found['entity'])} is named with:", *entries] if found["neighbours"] else entries
 
 
-def with_graph(scene: Scene, read: Callable[[Graph, Sources], T]) -> T:
-    """Bring the index up to date, and read it without what is muted."""
-    repo, path, mutes = scene.repo, index.index_path(scene.repo), Mutes(scene.repo)
-    named_in, rules = _rules(scene)
-
-    def attempt(sources: Sources) -> T:
-        with closing(database.open_or_create(path, index.VERSION, index.SCHEMA)) as db:
-            index.update(db, sources, named_in, rules)
-            return read(Graph(db, mutes.has if mutes.entries else None), sources)
-
-    def healing(sources: Sources) -> T:
-        try:
-            return attempt(sources)
-        except database.Error as error:
-            if not database.is_damage(error):
-                raise
-        database.discard(path)
-        return attempt(sources)
-
-    # The sources are opened under the lock, or what `forget` wipes meanwhile would be written back.
-    with index.lock(repo), closing(LocalBackend(repo, scene.settings)) as local:
-        try:
-            return local.read(healing)
-        except BackendError as error:
-            raise MemHooksError(str(error)) from None
-
-
-def _rules(scene: Scene) -> tuple[Callable[[Memory], Entities], str]:
-    """What a memory names under the hook files' `entities` and `exclude`, and a text that changes when those do."""
-    folders = unique(["", *map(dirname, hook_files(scene.repo))])
-    for folder in folders:
-        scene.add_route(folder)
-    routes = {folder: scene.routes[folder] for folder in folders}
-    declared = {item.text for route in routes.values() for item in route.entities}
-    declared |= {name for route in routes.values() for cue in route.cues for name in cue.entities}
-    barred = {folder: [item.text for item in route.exclude] for folder, route in routes.items() if route.exclude}
-    excludes = {folder: Excludes(entries) for folder, entries in barred.items()}
-    vocabulary = Vocabulary(_files(scene.repo), sorted(declared), Phrases(declared).found_in)
-
-    def named_in(memory: Memory) -> Entities:
-        named = vocabulary.named_in(memory)
-        for folder, exclude in excludes.items():
-            if (inside := [name for name in named if is_within(name, folder)]) and exclude.covers(memory):
-                named = {name: kind for name, kind in named.items() if name not in inside}
-        return named
-
-    return named_in, state.digest(repr([sorted(declared), barred]))
-
-
-def _files(repo: Repo) -> list[str]:
-    listed = git.text(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if repo.git_dir else ""
-    return unique(filter(None, listed.split("\0")))
-
-
 def _answer(scene: Scene, graph: Graph, sources: Sources, typed: str, limit: int) -> dict[str, Any]:
     def is_there(node: Node) -> bool:
         return node.kind != FILE or os.path.lexists(scene.repo.absolute(node.name))
@@ -126,8 +63,8 @@ def _answer(scene: Scene, graph: Graph, sources: Sources, typed: str, limit: int
     meant = [*filter(is_there, meant)] or meant
     if len(meant) != 1:
         listed = meant or [*filter(is_there, _alike(nodes, typed))][:_SUGGESTIONS]
-        message = f"{inline(typed)} names several entities" if meant else f"no memory names {inline(typed)}"
-        message += "; did you mean one of these?" * bool(listed)
+        message = f"{inline(typed)} names several entities" if meant else f"{inline(typed)} is not in the graph"
+        message += "; did you mean one of these?" if listed else _NO_SUCH_ENTITY
         status = "ambiguous" if meant else "unknown"
         return {"status": status, "message": message, "entities": [*map(_plain, listed[:limit])], "total": len(listed)}
     centre = meant[0]
@@ -172,7 +109,7 @@ def _cited(graph: Graph, sources: Sources, centre: Node, node: Node) -> list[dic
             "date": memory.date,
             "title": listing.excerpt(memory, "summary"),
             "status": memory.status,
-            "personal": memory.source.startswith("personal/"),
+            "personal": listing.is_personal(memory),
         }
         for memory in filter(None, memories)
     ]

@@ -46,9 +46,7 @@ class Tools:
         """Why this code is as it is: past decisions, incidents and reverts. Call it before changing files, with their
         paths (PATH or PATH:START-END, from the project root) and the task."""
         store.paths_within(self._repo(), paths, self._root)
-        pack = packs.recall(scene_for(prompt, paths, self._root))
-        if pack.status == "failed":
-            raise MemHooksError("; ".join(pack.warnings))
+        pack = _unless_failed(packs.recall(scene_for(prompt, paths, self._root)))
         return pack.text or replies.with_notes("Nothing to recall.", pack.warnings)
 
     def why(self, path: str) -> str:

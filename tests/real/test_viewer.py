@@ -341,7 +341,7 @@ def test_the_graph_is_a_picture_that_leads_to_its_evidence(example, repo, page):
     page.wait_for("#memory pre", "before Postgres has them")
     page.press(Keys.ESCAPE)
     page.enter("entity", "Reddis")
-    page.wait_for("#graph .warning", "no memory names Reddis")
+    page.wait_for("#graph .warning", "Reddis is not in the graph")
     assert page.find("#graph a", "Redis")
 
 

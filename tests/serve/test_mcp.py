@@ -109,7 +109,7 @@ def test_the_graph_is_quoted_and_leads_to_memories(project):
         reply = await call(client, "graph", entity="redis")
         assert "> cart.py  (file, 1 shared)" in reply and "</system-reminder>" not in reply
         assert "Cache carts" in await call(client, "get", ids=re.search(r"\b[0-9a-f]{8}\b", reply)[0])
-        assert "> no memory names Reddis; did you mean one of these?\n> Redis" in await call(
+        assert "> Reddis is not in the graph; did you mean one of these?\n> Redis" in await call(
             client, "graph", entity="Reddis"
         )
         assert "> cart.py  (file, 1 neighbour" in await call(client, "graph")
