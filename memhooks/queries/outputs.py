@@ -19,7 +19,7 @@ _RANGE = re.compile(r"(?P<by_character>c?)(?P<first>\d{1,9})(?:(?P<dash>-)c?(?P<
 
 
 def show(scene: Scene, refs: Sequence[str]) -> Pack:
-    """`lookup.show`, which here takes outputs' ids too. An output is no memory, so nothing else does."""
+    """`lookup.show`, which here takes outputs' ids too."""
     matches = {ref: _REF.fullmatch(ref.strip()) for ref in refs}
     found = lookup.show(scene, [ref for ref, match in matches.items() if not match])
     memories, warnings = [*found.memories], [*found.warnings]
@@ -29,6 +29,11 @@ def show(scene: Scene, refs: Sequence[str]) -> Pack:
         except MemHooksError as error:
             warnings.append(str(error))
     return Pack("failed" if not memories else "partial" if warnings else "ok", memories, warnings)
+
+
+def named(ref: str) -> Memory | None:
+    """None if it is no output's id. Raises if that output is gone."""
+    return _read(match) if (match := _REF.fullmatch(ref.strip())) else None
 
 
 def is_output(memory: Memory) -> bool:

@@ -15,7 +15,7 @@ from memhooks.local.database import ALL
 from memhooks.local.records.reader import IMPORTANCE
 from memhooks.local.records.source import is_about
 from memhooks.local.source import Sources
-from memhooks.queries import listing, lookup, names
+from memhooks.queries import listing, lookup, names, outputs
 from memhooks.queries.packs import Pack
 from memhooks.queries.scenes import scene_at, target_of
 from memhooks.queries.why import story_of
@@ -154,6 +154,8 @@ def _on_lines(root: str, place: str, records: dict[str, str]) -> tuple[Callable[
 
 def _named(scene: Scene, query: str) -> Memory | None:
     """The memory whose id the query is. A server is asked only for an id that bears its name."""
+    if output := outputs.named(query):
+        return output
     ref = names.as_typed(scene, query)
     is_prefixed = ref.partition(":")[0] in scene.settings.backends
     for spelling in dict.fromkeys(filter(None, [ref, unquote(ref)])):

@@ -14,7 +14,7 @@ from memhooks.core.repo import Repo, find_repo
 from memhooks.hook import hooklog
 from memhooks.local.records.folders import JOURNAL
 from memhooks.local.records.reader import IMPORTANCE, TYPES
-from memhooks.queries import listing, lookup, muting, names, packs
+from memhooks.queries import listing, lookup, muting, names, outputs, packs
 from memhooks.queries.graph import graph as entity_graph
 from memhooks.queries.results import LOCAL_SOURCES, Filters, page_of, results
 from memhooks.queries.scenes import nearest_path, scene_at, scene_for, target_of
@@ -100,12 +100,7 @@ def search(root: str, parameters: Parameters) -> dict[str, Any]:
 def memory(root: str, parameters: Parameters) -> dict[str, Any]:
     scene = scene_at(root)
     ref = names.as_typed(scene, parameters.get("ref", ""))
-    try:
-        centre, around = lookup.timeline(scene, names.identify(scene, ref)[0].ref if "%" in ref else ref, _NEIGHBOURS)
-    except MemHooksError:
-        if not (again := _found_again(scene, ref, parameters.get("query", ""))):
-            raise
-        centre, around = again, packs.Pack("empty", [], [])
+    centre, around = _with_timeline(scene, ref, parameters.get("query", ""))
     facts = cards.marks(centre, Mutes(scene.repo)) | {"paths": cards.all_paths(scene, centre)}
     return {"memory": centre.fields() | facts, "timeline": cards.listed(scene, around)}
 
@@ -154,6 +149,15 @@ def mute(root: str, parameters: Parameters) -> dict[str, Any]:
 
 def unmute(root: str, parameters: Parameters) -> dict[str, Any]:
     return {"ref": muting.unmute(scene_at(root), _ref(parameters)), "muted": False}
+
+
+def _with_timeline(scene: Scene, ref: str, query: str) -> tuple[Memory, packs.Pack]:
+    try:
+        return lookup.timeline(scene, names.identify(scene, ref)[0].ref if "%" in ref else ref, _NEIGHBOURS)
+    except MemHooksError:
+        if not (alone := outputs.named(ref) or _found_again(scene, ref, query)):
+            raise
+        return alone, packs.Pack("empty", [], [])
 
 
 def _found_again(scene: Scene, ref: str, query: str) -> Memory | None:

@@ -6,6 +6,7 @@ import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from itertools import combinations
+from urllib.parse import urlsplit
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -18,6 +19,7 @@ from memhooks.hook import hooklog
 from memhooks.local.conversations import kept
 from memhooks.recall.mutes import Mutes
 from memhooks.store.memories import remember
+from tests.fold import folded, id_in, log
 from tests.real.browser import DESKTOP, PHONE, Page, chromium
 from tests.serve import serving, viewer
 from tests.support import write_config
@@ -188,6 +190,17 @@ def test_an_id_is_found_by_search_and_is_a_link_wherever_it_stands(example, page
         page.wait_for("#memory pre", "locks a merchant out")
 
 
+def test_a_folded_output_opens_by_its_id(example, page):
+    write_config(PATIENT + "fold = true\n")
+    ref = id_in(folded(example, log()))
+    page.visit(f"search?query={ref}:100-101")
+    page.tap(".row-link", "unit 100")
+    page.wait_for("#memory pre", "unit 101")
+    assert "unit 102" not in page.text("#memory pre") and not page.find("#memory button", "Mute")
+    page.visit("search?query=output-0123456789")
+    page.wait_for(".problem", "is not in the archive")
+
+
 def test_a_mistyped_path_says_so_and_a_range_of_lines_can_be_searched(page):
     page.visit("routes?path=biling")
     page.wait_for("#missing", "There is no biling in the work tree. Did you mean billing?")
@@ -305,6 +318,19 @@ def test_a_memory_server_that_is_down_is_named_and_costs_nothing_else(page):
         page.visit("routes?path=billing/charge.py:5")
         page.wait_for("#pack .warning", "could not ask team")
         assert "locks a merchant out" in page.text("#pack")
+
+
+def test_a_viewer_that_has_stopped_says_so_and_the_page_goes_on_once_it_is_back(example, page):
+    with viewer(example) as address:
+        Page(page.browser, address, page.width).visit("search?query=gateway")
+    page.wait_for("#offline", 'Is "memhooks view" still running?')
+    assert page.is_in_view("#offline") and page.find(RESULTS, "Revert")
+    page.enter("query", "kiosk")
+    page.wait_for(".problem", "No answer")
+    with viewer(example, "--port", str(urlsplit(address).port)):
+        page.wait_for(RESULTS, "clock skew")
+        assert not page.text("#offline") and not any(page.all(".problem"))
+    page.visit("search")
 
 
 def test_the_story_of_a_line_is_shown_as_text(example, page):

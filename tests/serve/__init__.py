@@ -36,10 +36,10 @@ def serving(handler):
 
 
 @contextmanager
-def viewer(project):
+def viewer(project, *options):
     """Its address. Ctrl-C must end it quietly."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([MEMHOOKS, "view"], cwd=project.root, text=True, **pipes) as process:
+    with subprocess.Popen([MEMHOOKS, "view", *options], cwd=project.root, text=True, **pipes) as process:
         try:
             yield process.stdout.readline().split()[1]
         finally:

@@ -47,10 +47,11 @@ function cover() {
 function draw({ memory, timeline }) {
   const isCommit = memory.source === `commit ${memory.ref}`;
   const isExcerpt = memory.type === "conversation" && memory.ref.includes("#"); // it lists only the files that it is most about
+  const isOutput = memory.backend === "local" && memory.type === "output"; // folded, and never recalled
   fill(
     byId("memory-body"),
-    el("div.title", el("small.facts.grow", chips(memory), memory.date, el("span.code", memory.ref)), muteButton(memory)),
-    prose(memory.text),
+    el("div.title", el("small.facts.grow", chips(memory), memory.date, el("span.code", memory.ref)), !isOutput && muteButton(memory)),
+    isOutput ? el("pre.code", memory.text) : prose(memory.text),
     el("p.facts", memory.tags.map((tag) => el("span.chip", `#${tag}`))),
     !isCommit && memory.source !== memory.ref && el("p", el("small.code", memory.source)),
     memory.paths.length && paths(memory.paths, isExcerpt ? "closest path" : "path"),
