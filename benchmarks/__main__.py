@@ -25,7 +25,7 @@ def main(clones: list[str]) -> None:
     for clone in clones:
         for options in (["--level", "edit"], ["--level", "file"], ["--system", "prompt"], ["--system", "file-log"]):
             run("replay", clone, *options)
-        for benchmark in ("through_hook", "ablation", "silence", "anchors"):
+        for benchmark in ("through_hook", "ablation", "silence", "anchors", "graph_step"):
             run(benchmark, clone)
         if replay.run(Path(clone), "git", "branch", "--list", conversations.BRANCH):
             run("folding", clone)

@@ -21,6 +21,11 @@ def blocks(language):
     ]
 
 
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("script", blocks("sh"))
 def test_a_shell_block_runs_in_the_example_repository(example, script):
     done = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=example.root, input=b"", capture_output=True)
@@ -37,8 +42,9 @@ def test_a_command_that_cannot_run_here_is_still_spelt_right(script):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{name}#{anchor}"
 
 
 def test_the_commands_page_is_current():
