@@ -21,7 +21,8 @@ SECTIONS = ["defaults", "backends", "projects", "summaries"]
 # The keys that can forbid, each at its strictest: what applies where we cannot read what the user wrote.
 _CLOSED: dict[str, Any] = {"enabled": UNCLEAR, "sensitivities": []}
 
-Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | dict) else value)
+Names = Annotated[list[str], _ONE_OR_MORE]
 Url = Annotated[str, Field(pattern=r"^https?://")]
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
@@ -92,7 +93,7 @@ class ModelTable(BaseModel):
 
 
 class SummariesTable(ModelTable):
-    fallbacks: list[dict[str, Any]] | None = None
+    fallbacks: Annotated[list[dict[str, Any]], _ONE_OR_MORE] | None = None
 
 
 def read(path: str) -> dict[str, Any]:

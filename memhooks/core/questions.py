@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from memhooks_adapters.base import Memory, Request
 
 CONVERSATION = "conversation"  # the `type` of what was said in one
+SUMMARY_TYPES = ("summary", "observation")  # those of what was written about one
 
 
 class Question:

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError
+from memhooks.core.questions import SUMMARY_TYPES
 from memhooks.core.quoting import token
 from memhooks.local.records.reader import TYPES
 from memhooks.queries import lookup
@@ -12,7 +13,7 @@ from memhooks.recall.scene import Scene
 from memhooks.store import usage
 from memhooks_adapters.base import Memory
 
-_KINDS = {"commit", "conversation", "summary", "observation", "review", "memory", "page", *TYPES}
+_KINDS = {"commit", "conversation", "review", "memory", "page", *TYPES, *SUMMARY_TYPES}
 _CITATION = re.compile(r"^\d+\. (.+?), ", re.MULTILINE)
 _WARNING = re.compile(r"^Warning: \S+ .*?\b((?:commit|conversation) [^\s:]+)", re.MULTILINE)
 

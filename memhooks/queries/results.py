@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from memhooks.core.config import LOCAL
 from memhooks.core.errors import MemHooksError, UsageError
-from memhooks.core.questions import CONVERSATION, Candidate, is_commit
+from memhooks.core.questions import CONVERSATION, SUMMARY_TYPES, Candidate, is_commit
 from memhooks.local.backend import LocalBackend
 from memhooks.local.database import ALL
 from memhooks.local.records.reader import IMPORTANCE
@@ -115,7 +115,7 @@ def source_of(memory: Memory) -> str:
     if memory.backend != LOCAL:
         return memory.backend
     if listing.is_personal(memory):
-        return conversations if memory.type in (CONVERSATION, "summary", "observation") else personal
+        return conversations if memory.type in (CONVERSATION, *SUMMARY_TYPES) else personal
     return commits if is_commit(memory) else reviews if memory.type == "review" else shared
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from memhooks.core import git, state
 from memhooks.core.config import LOCAL, load_settings
 from memhooks.core.errors import MemHooksError, UsageError
+from memhooks.core.questions import SUMMARY_TYPES
 from memhooks.core.quoting import BYTES_PER_TOKEN, size
 from memhooks.core.repo import Repo, find_repo
 from memhooks.hook import hooklog
@@ -46,7 +47,7 @@ def project(root: str, parameters: Parameters) -> dict[str, Any]:
     facts = {
         "name": os.path.basename(root),
         "backends": settings.backends,
-        "types": ["commit", "review", *TYPES, JOURNAL, "summary", "observation"],
+        "types": ["commit", "review", *TYPES, JOURNAL, *SUMMARY_TYPES],
         "sources": [*LOCAL_SOURCES, *(name for name in settings.backends if name != LOCAL)],
         "importances": [*IMPORTANCE],
     }

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.files import write_atomic
+from memhooks.core.questions import CONVERSATION, SUMMARY_TYPES
 from memhooks.core.redact import printable, strip_private
 from memhooks.core.repo import Repo
 from memhooks.core.scanner import holds_credential, scrub_for_storage
@@ -113,7 +114,7 @@ def _why_not(repo: Repo, name: str) -> str:
         return f"no stored memory has the id {name}; {scope}"
     if other.id == LIST_ID:
         return f"{name} is made anew each time; `forget` takes the id of a conversation in it"
-    if other.type in ("conversation", "summary", "observation") or catalog.named(repo, other.source):
+    if other.type in (CONVERSATION, *SUMMARY_TYPES) or catalog.named(repo, other.source):
         return f"`forget` takes an exact id; did you mean {other.id}?"
     return f"{other.source} is not in the store; {scope}"
 

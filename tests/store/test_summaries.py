@@ -406,6 +406,8 @@ def test_mistakes_are_named(app, serve):
     assert "problem: toy: its key's variable UNSET_KEY is not set" in findings(app)
     configure(f'summarise = true\n[summaries]\nurl = "{model.url}"\nmodle = "toy"\n')
     assert all(text in findings(app) for text in ("did you mean `model`", "needs both", "capture, which is off"))
+    configure(model.table() + model.table("spare", "[summaries.fallbacks]"))
+    assert "ok: the server of spare answers" in findings(app)
     for url in (model.url.removesuffix("/v1"), f"{model.url}/", f"{model.url}/chat/completions"):
         configure(model.table().replace(model.url, url))
         assert "model-written" in app.run("summarise", "--again").stdout
