@@ -1,25 +1,18 @@
 """Recall by meaning with a real model: under ONNX Runtime, and in a real Ollama."""
 
-import hashlib
-import os
 import shutil
-import socket
-import subprocess
 import time
-from pathlib import Path
 
-import httpx
 import pytest
 from huggingface_hub import hf_hub_download
 
 from examples.agent import Agent
+from tests.real import model_servers
+from tests.real.model_servers import HUB_CACHE
 from tests.support import write_config
 
 pytestmark = pytest.mark.real
 
-CACHE = Path.home() / ".cache/memhooks-tests"
-HUB_CACHE = CACHE / "huggingface"
-OLLAMA_VERSION = "0.24.0"
 QUESTION = "Why were people charged two times for one purchase during the incident?"
 PARAPHRASE = "duplicate purchases after the processor went down"
 
@@ -64,6 +57,7 @@ def test_a_model_in_a_folder(example, home):
 def test_only_index_downloads_and_it_mends_a_damaged_download(example, home, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(home / "hub"))
     choose("true")
+    example.run("explain")  # on a busy machine, a hook may run out of time while it parses a changed config
     Agent(example.root).prompt(QUESTION)
     give_up = time.monotonic() + 60
     while not (example.root / ".git/memhooks/meaning.trouble").exists():  # the hook's builder has given up
@@ -79,46 +73,10 @@ def test_only_index_downloads_and_it_mends_a_damaged_download(example, home, mon
 
 @pytest.fixture
 def ollama():
-    """The address of an Ollama of our own that holds one model, `mini`."""
-    program = CACHE / f"ollama-{OLLAMA_VERSION}/bin/ollama"
-    if not program.exists():
-        install = ["micromamba", "create", "-qy", "-p", program.parent.parent, "-c", "conda-forge"]
-        subprocess.run([*install, f"ollama={OLLAMA_VERSION}=cpu*"], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        url = f"http://127.0.0.1:{probe.getsockname()[1]}"
-    env = {**os.environ, "OLLAMA_HOST": url, "OLLAMA_NO_CLOUD": "1"}
-    with subprocess.Popen([program, "serve"], env=env, stdout=subprocess.DEVNULL) as server:
-        try:
-            wait_until_up(server, url)
-            create_model(url)
-            yield url
-        finally:
-            server.terminate()
-
-
-def create_model(url):
-    """Through the API, since `ollama create` would put both files named config.json in one folder."""
-    names = ["config.json", "1_Pooling/config.json", "model.safetensors", "modules.json", "tokenizer.json"]
-    digests = {}
-    with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
-        for name in [*names, "tokenizer_config.json"]:
-            file = hf_hub_download("sentence-transformers/all-MiniLM-L6-v2", name, cache_dir=HUB_CACHE)
-            content = Path(file).read_bytes()
-            digests[name] = f"sha256:{hashlib.sha256(content).hexdigest()}"
-            client.post(f"/api/blobs/{digests[name]}", content=content).raise_for_status()
-        client.post("/api/create", json={"model": "mini", "files": digests, "stream": False}).raise_for_status()
-
-
-def wait_until_up(server, url):
-    give_up = time.monotonic() + 120
-    while server.poll() is None and time.monotonic() < give_up:
-        try:
-            httpx.get(url, trust_env=False, timeout=60)
-        except httpx.TransportError:
-            time.sleep(0.1)
-        else:
-            return
-    pytest.fail("Ollama did not start")
+    files = ["config.json", "1_Pooling/config.json", "model.safetensors", "modules.json"]
+    files += ["tokenizer.json", "tokenizer_config.json"]
+    with model_servers.ollama("mini", "sentence-transformers/all-MiniLM-L6-v2", files) as url:
+        yield url
 
 
 def test_ollama(example, ollama):
