@@ -255,8 +255,15 @@ def test_a_long_conversation_goes_in_parts_that_fit_and_none_is_paid_for_twice(a
     assert [text.split("\n\n")[1] for text in model.texts[calls:]] == ["User: one more thing"]
 
 
-def test_parts_shrink_for_a_server_with_less_room_than_was_said(app, serve):
-    keep(app, LONG), serve(lambda body: 413 if len(body["messages"][1]["content"]) > 3000 else REPLY)
+NO_ROOM_TO_REPLY = {
+    "choices": [{"finish_reason": "length", "message": {"content": '{"headline": "Ni'}}],
+    "usage": {"prompt_tokens": 993, "total_tokens": 1024},
+}
+
+
+@pytest.mark.parametrize("refusal", [413, json.dumps(NO_ROOM_TO_REPLY).encode()], ids=["refused", "cut off"])
+def test_parts_shrink_for_a_server_with_less_room_than_was_said(app, serve, refusal):
+    keep(app, LONG), serve(lambda body: refusal if len(body["messages"][1]["content"]) > 3000 else REPLY)
     app.run("summarise")
     assert "turns 1 to 60 of 60" in shown(app, f"{ID}#summary")["text"]
 

@@ -62,6 +62,11 @@ class Model:
         with self._calls(self._table.get("timeout", _SECONDS)) as calls:
             reply = calls.post(_CHAT, {"model": self.name, "messages": messages, **({} if self._is_plain else options)})
         match reply:
+            case {
+                "choices": [{"finish_reason": "length"}, *_],
+                "usage": {"prompt_tokens": int(sent), "total_tokens": int(total)},
+            } if total - sent < self._reply_tokens // 2:
+                raise StatusError("its context ran out before its reply did; lower `context_tokens`", 413)
             case {"choices": [{"message": {"content": str(content)}}, *_]} if content:
                 return content
             case {"choices": [{"finish_reason": "length"}, *_]}:  # it spent all its tokens on thinking
