@@ -33,7 +33,7 @@ def read_bytes(path: str, limit: int) -> bytes:
     if status.st_size > limit:
         raise MemHooksError(f"larger than the limit of {limit // 1024} KiB")
     with open(path, "rb") as file:
-        return file.read(limit)
+        return file.read(min(os.fstat(file.fileno()).st_size or limit, limit))  # `read` allocates all that it is asked
 
 
 def read_utf8(path: str, limit: int) -> str:

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.guard.shapes import Language
 
-    # Its kind; the commit that a warning rests on; the commit whose diff this is; its shape's gained, lost and names.
-    Precedent: TypeAlias = tuple[str, str, str, tuple[int, ...], tuple[int, ...], tuple[bytes, ...]]
+    # Its kind; the commit that a warning rests on; the commit whose diff this is; its number of runs; and its shape's
+    # gained, lost and names. Those stay marshalled, since most edits are ruled out by their size.
+    Precedent: TypeAlias = tuple[str, str, str, int, bytes]
 
 REVERTED, UNDONE, REJECTED = "reverted", "undone", "rejected"
-_FORMAT = 2
+_FORMAT = 3
 
 
 class Dossier:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from memhooks.core.event import Span
 
 CONTEXT = 3
+_BLOCK = 1024
 
 
 class Hunk:
@@ -60,7 +61,9 @@ def hunks_between(old_text: bytes, new_text: bytes) -> list[Hunk]:
         return []
     from memhooks.local.commits.line_map import changed_stretch
 
-    old, new = old_text.splitlines(), new_text.splitlines()
+    first, last = _untouched_ends(old_text, new_text)
+    old, new = (text[first : len(text) - last].splitlines() for text in (old_text, new_text))
+    above = len(old_text[:first].splitlines()) if b"\r" in old_text else old_text.count(b"\n", 0, first)
     start, kept, end = changed_stretch(old, new)
     gaps, old_at, new_at = [], start, start
     for new_kept, old_kept in (*kept, end):
@@ -72,7 +75,7 @@ def hunks_between(old_text: bytes, new_text: bytes) -> list[Hunk]:
     for old_from, old_to, new_from, new_to in gaps:
         if not hunks or old_from - shown > CONTEXT:
             lead = min(old_from, CONTEXT)
-            hunks.append(Hunk(old_from - lead + 1, new_from - lead + 1, []))
+            hunks.append(Hunk(above + old_from - lead + 1, above + new_from - lead + 1, []))
             shown = old_from - lead
         lines = hunks[-1].lines
         del lines[len(lines) - max(shown - old_from, 0) :]  # context of the gap before that this one changes
@@ -82,3 +85,17 @@ def hunks_between(old_text: bytes, new_text: bytes) -> list[Hunk]:
         shown = min(old_to + CONTEXT, len(old))
         lines += [b" " + line for line in old[old_to:shown]]
     return hunks
+
+
+def _untouched_ends(old: bytes, new: bytes) -> tuple[int, int]:
+    """How many bytes at the start and at the end need not be split into lines: whole lines, beyond any context."""
+    shortest = min(len(old), len(new))
+    first = last = 0
+    while first + _BLOCK <= shortest and old.startswith(new[first : first + _BLOCK], first):
+        first += _BLOCK
+    while first + last + 2 * _BLOCK <= shortest and old.startswith(new[-last - _BLOCK : -last or None], -last - _BLOCK):
+        last += _BLOCK
+    end = len(old) - last
+    for _ in range(CONTEXT + 1):
+        first, end = max(old.rfind(b"\n", 0, first), 0), old.find(b"\n", end) + 1 or len(old)
+    return first and first + 1, len(old) - end

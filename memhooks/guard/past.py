@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import time
 
@@ -137,9 +138,9 @@ class Past:
             if kind == REVERTED and all(b" ".join(language.tokens(hunk.marked(b" +"))) in code for hunk in hunks):
                 continue  # it is back in the file, by a commit that did not say so
             shape = Shape(hunks, language)
-            if shape.gained or shape.lost:
-                runs = tuple(shape.gained), tuple(shape.lost), tuple(shape.names)
-                known.precedents.append((kind, hashes[ground], hashes[commit], *runs))
+            if shape.size:
+                packed = marshal.dumps((tuple(shape.gained), tuple(shape.lost), tuple(shape.names)))
+                known.precedents.append((kind, hashes[ground], hashes[commit], shape.size, packed))
 
     def _patches(self, hashes: Iterable[str], paths: list[str]) -> dict[str, list[Hunk]]:
         from memhooks.core.git import literal

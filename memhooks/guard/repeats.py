@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import marshal
+
 from memhooks.guard import dossier
 from memhooks.guard.dossier import REVERTED, UNDONE
 
@@ -80,13 +82,13 @@ class Comparison:
         return sorted(found.values(), key=lambda repeat: repeat.kind != REVERTED)
 
     def _is_enough(self, path: str, precedent: Precedent) -> bool:
-        kind, _, commit, gained, lost, _ = precedent
+        kind, _, commit, size, _ = precedent
         known = self.dossier(path)
         renamed = dict.fromkeys(known.earlier if known else (), path)
         shares = {renamed.get(name, name): share for name, share in self.past.shares(commit).items()}
         if path not in shares:
             return False
-        if kind == REVERTED and len(gained) + len(lost) >= _MANY_RUNS:
+        if kind == REVERTED and size >= _MANY_RUNS:
             return True
         repeated = 0.0
         for other in sorted(shares, key=lambda other: (other != path, -shares[other]))[:_MOST_FILES]:
@@ -110,10 +112,13 @@ def _likenesses(known: Dossier, hunks: list[Hunk]) -> Iterator[tuple[Precedent, 
 
     shape = Shape(hunks, known.language())
     for precedent in known.precedents:
-        kind, _, _, gained, lost, names = precedent
+        kind, _, _, size, packed = precedent
+        if shape.size < _COVERED[kind] * size:
+            continue
+        gained, lost, names = marshal.loads(packed)
         regained, relost = shape.gained.intersection(gained), shape.lost.intersection(lost)
         shared = regained | relost
-        if len(shared) < _COVERED[kind] * (len(gained) + len(lost)):
+        if len(shared) < _COVERED[kind] * size:
             continue
         # Taking out the same lines is not enough, if what comes in their place is something else.
         if len(regained) < len(gained) / 2 and len(gained) * 10 > len(lost):

@@ -92,6 +92,7 @@ class Shape:
         # A run that is gained twice counts twice, and one that only moves does not count.
         self.gained = {run + time for run, count in total.items() for time in range(count)}
         self.lost = {run + time for run, count in total.items() for time in range(-count)}
+        self.size = len(self.gained) + len(self.lost)
 
 
 def names_in(text: bytes) -> bytes:

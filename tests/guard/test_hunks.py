@@ -1,3 +1,6 @@
+import random
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,3 +32,23 @@ def test_comments_and_layout_have_no_shape():
 
     assert not runs(new)
     assert runs(new.replace(b"= 1", b"= 2"))
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_a_long_file_has_the_hunks_that_reading_all_its_lines_gives(monkeypatch, ending):
+    def found(old, new):
+        return [(hunk.old_start, hunk.new_start, hunk.lines) for hunk in hunks_between(old, new)]
+
+    chance = random.Random(1)
+    for _ in range(400):
+        words = [b"", b"}", b"a long line of code"][: chance.randint(1, 3)]
+        lines = [chance.choice(words) + ending for _ in range(chance.randrange(80))]
+        old = b"".join(lines)
+        for _ in range(chance.randint(1, 2)):
+            at = chance.randint(0, len(lines))
+            lines[at : at + chance.randrange(3)] = [chance.choice([*words, b"new"]) + ending] * chance.randrange(3)
+        new = b"".join(lines)
+        monkeypatch.setattr("memhooks.guard.hunks._BLOCK", 1 << 20)
+        whole = found(old, new)
+        monkeypatch.setattr("memhooks.guard.hunks._BLOCK", chance.choice([1, 8, 64]))
+        assert found(old, new) == whole

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from _operator import ne  # built in, as `operator` is not
-from bisect import bisect_left
 from itertools import compress, count
 
 TYPE_CHECKING = False
@@ -18,7 +17,8 @@ _MAX_DEPTH = 6
 
 def spans_at_head(head: Sequence[bytes], working: Sequence[bytes], spans: Sequence[Span]) -> list[Span]:
     """Each span as the lines that it was. A changed line stands for those it replaced, a new one for its neighbours."""
-    pairs = [(-1, -1), *kept_lines(head, working), (len(working), len(head))]
+    first_change, kept, after_changes = changed_stretch(head, working)
+    pairs = [(first_change - 1, first_change - 1), *kept, after_changes]
     found = []
     for start, end in spans:
         if start > len(working) + 1 or not head:
@@ -48,7 +48,12 @@ def _first_difference(old: Iterable[bytes], new: Iterable[bytes], otherwise: int
 
 
 def _old_range(pairs: list[tuple[int, int]], line: int) -> tuple[int, int]:
-    position = bisect_left(pairs, (line, -1))
+    """`pairs` are the kept lines from just before the first change to just after the last."""
+    if line <= pairs[0][0]:
+        return line, line
+    if line >= pairs[-1][0]:
+        return (line - pairs[-1][0] + pairs[-1][1],) * 2
+    position = next(at for at, (new, _) in enumerate(pairs) if new >= line)
     before, after = pairs[position - 1], pairs[position]
     if after[0] == line:
         return after[1], after[1]
@@ -94,6 +99,8 @@ def _longest_in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """The longest run of the pairs, which rise in their first member, that rises in the second too."""
     if (olds := [old_at for _, old_at in pairs]) == sorted(olds):  # no line has moved, as is usual
         return pairs
+    from bisect import bisect_left
+
     ends: list[int] = []
     ranks = []
     for _, old_at in pairs:
