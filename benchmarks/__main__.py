@@ -1,7 +1,8 @@
 """Run the benchmarks on some clones: `make bench CLONES="PATH…"`. Speed is measured on the longest history.
 
-`benchmarks.peers`, `benchmarks.peer_hooks` and `benchmarks.meaning` download servers and models, so they run apart.
-So do those that need a project's transcripts or pull requests, but `folding` runs on any clone that has transcripts.
+The last one installs the real Hindsight, and times its own hook too if HINDSIGHT_PLUGIN names a copy. The others that
+download servers and models run apart: `peers`, `meaning` and the rest of `peer_hooks`. So do those that need a
+project's transcripts or pull requests, but `folding` runs on any clone that has transcripts.
 """
 
 import os
@@ -35,8 +36,10 @@ def main(clones: list[str]) -> None:
     run("mistakes", *clones)
     run("check_speed", *clones)
     run("fanout")
-    run("servers", clones[0])
-    run("speed", max(clones, key=lambda clone: int(replay.run(Path(clone), "git", "rev-list", "--count", "HEAD"))))
+    longest = max(clones, key=lambda clone: int(replay.run(Path(clone), "git", "rev-list", "--count", "HEAD")))
+    run("speed", longest)
+    run("servers", longest)
+    run("peer_hooks", longest, "--only", "hindsight")
 
 
 if __name__ == "__main__":
