@@ -107,7 +107,7 @@ class Tools:
         return f"Tell the user: the viewer is at {self._viewer} until this MCP server ends."
 
     def status(self) -> str:
-        """The state of the hook files, the index, capture and each backend."""
+        """The state of hook files, index, capture and backends."""
         repo = self._repo()
         settings, index = load_settings(repo), index_health(repo)
         records = "" if index.records is None else f", {index.records} Markdown records"
@@ -122,8 +122,7 @@ class Tools:
         return replies.with_notes("\n".join(inline(line, 400) for line in lines), settings.warnings)
 
     def note(self, question: str, path: str = ".") -> str:
-        """Add a question (never its answer) to the MEMHOOKS.md nearest to path, to be asked whenever an agent works
-        there."""
+        """Add a question (never its answer) to the MEMHOOKS.md nearest to path, to be asked during work there."""
         repo = self._project()
         noted = add_note(repo, "".join(store.paths_within(repo, [path], self._root)), question)
         return inline(str(noted), 400)
@@ -154,7 +153,7 @@ class Tools:
         return replies.with_notes(f"Remembered {memory.id} in {memory.source}", memory.notes)
 
     def forget(self, id: str) -> str:
-        """Delete one memory that remember or capture stored. To correct one, remember with supersedes instead."""
+        """Delete a stored memory or conversation. To correct a memory, remember with supersedes."""
         return "\n".join(inline(line, 400) for line in store.forget(self._repo(), id))
 
     def consolidate(self, confirm: bool = False) -> str:

@@ -14,7 +14,7 @@ from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 from memhooks.queries import names
 from memhooks.serve import views
-from tests.forges.github import comment, pull, write_backup
+from tests.forges.github import comment, pull, thread, write_backup
 from tests.serve import serving, viewer
 from tests.store import remember
 from tests.support import write_config
@@ -97,7 +97,8 @@ def test_every_id_in_a_pack_is_found_by_search_and_opens(example, web):
 
 def test_a_pull_request_is_found_by_its_number_and_lists_all_of_its_files(example, web, tmp_path):
     files = [f"tariffs/{number:02}.csv" for number in range(30)]
-    tariffs = pull(41, "Add tariffs", comment("Each country needs its own, because customs differ."), files=files)
+    threads = [thread(file, "1", 1, comment("Is this rate current?")) for file in files]
+    tariffs = pull(41, "Add tariffs", comment("Each country needs its own, because customs differ."), threads=threads)
     example.run("import", "github", "--from", write_backup(tmp_path / "backup", tariffs))
     found = web.get("api/search", params={"query": "#41"}).json()["memories"][0]
     assert sorted(web.get("api/memory", params={"ref": found["ref"]}).json()["memory"]["paths"]) == files
