@@ -27,7 +27,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-from benchmarks.past import Past, past_of
+from benchmarks.past import Past, is_source, past_of
 from benchmarks.replay import run
 from examples.agent import Agent
 
@@ -35,8 +35,6 @@ BRANCH = "entire/checkpoints/v1"
 TRAILER = re.compile(r"^Entire-Checkpoint: ([0-9a-f]{12})$", re.MULTILINE)
 BLAMED = re.compile(r"^([0-9a-f]{40}) \d+ \d+.*\n(?:(?!\t).*\n)*\t(.*)$", re.MULTILINE)
 RUN_LINES = 4
-CODE = re.compile(r"\.(c|h|cc|cpp|go|rs|py|rb|js|ts|tsx|java|kt|swift)$")
-NOT_PRODUCT = re.compile(r"(^|/)(tests?|t|spec|docs?|examples?|vendor|fixtures)/|[._](test|spec)\.|(^|/)test_")
 TIMED = 15
 
 
@@ -46,10 +44,6 @@ class Task:
     start: int
     lines: tuple[str, ...]
     conversations: frozenset[str]  # empty for a control
-
-
-def is_source(path: str) -> bool:
-    return bool(CODE.search(path)) and not NOT_PRODUCT.search(path)
 
 
 def rows_of(text: str) -> Iterator[dict[str, Any]]:

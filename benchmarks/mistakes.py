@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmarks.past import Past, clones_parser, name_of, past_of
+from benchmarks.past import Past, clones_parser, is_source, name_of, past_of
 from benchmarks.replay import Commit, read_history, run
 from examples.agent import Agent
 from memhooks.guard import diffs
@@ -22,8 +22,6 @@ from memhooks.guard.hunks import Hunk
 LATER_SECONDS = 90 * 86_400
 MOST_EDITS = 8
 LATEST = 3000
-SOURCE = re.compile(r"\.(c|h|cc|cpp|go|rs|py|rb|js|ts|tsx|java|kt|swift)$")
-ASIDE = re.compile(r"(^|/)(tests?|t|spec|docs?|examples?|vendor|fixtures)/|[._](test|spec)\.|(^|/)test_")
 REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40})")
 FIX = re.compile(r"(?i)\bfix(es|ed)?\b")
 CHORE = re.compile(r"(?i)\b(revert|typos?|spelling|comments?|bump|release|format\w*|lint\w*|whitespace|style)\b")
@@ -87,7 +85,7 @@ class Miner:
         return pool
 
     def _edits(self, commit: Commit, most_files: int) -> Edits:
-        paths = [path for path in commit.files if SOURCE.search(path) and not ASIDE.search(path)]
+        paths = [*filter(is_source, commit.files)]
         if not (commit.parent and 1 <= len(paths) <= most_files):
             return []
         diff = run(self.clone, "git", "diff", "--no-renames", commit.parent, commit.sha, "--", *paths)

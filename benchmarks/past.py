@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 import time
@@ -12,6 +13,8 @@ from pathlib import Path
 from benchmarks import replay
 
 BIN = Path(sys.executable).parent
+CODE = re.compile(r"\.(c|h|cc|cpp|go|rs|py|rb|js|ts|tsx|java|kt|swift)$")
+NOT_PRODUCT = re.compile(r"(^|/)(tests?|t|spec|docs?|examples?|vendor|fixtures)/|[._](test|spec)\.|(^|/)test_")
 
 
 class Past:
@@ -64,6 +67,11 @@ def tasks_of(clone: Path, count: int) -> list[replay.Task]:
     if not tasks:
         sys.exit(f"no commit in {clone} cites an earlier one")
     return tasks
+
+
+def is_source(path: str) -> bool:
+    """Code that is no test, example or vendored copy."""
+    return bool(CODE.search(path)) and not NOT_PRODUCT.search(path)
 
 
 def name_of(clone: Path) -> str:

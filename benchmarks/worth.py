@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import replay
-from benchmarks.past import Past, past_of
+from benchmarks.past import Past, is_source, past_of
 from benchmarks.through_hook import edits_of
 from examples.agent import Agent
 
@@ -32,8 +32,6 @@ POOL = 1500
 BYSTANDERS = 3
 MAX_EDITS = 6
 CHORE = re.compile(r"(?i)\b(revert|bump|typos?|release|merge|docs?|lint|format)\b")
-CODE = re.compile(r"\.(c|h|cc|cpp|go|rs|py|rb|js|ts|tsx|java|kt|swift)$")
-NOT_PRODUCT = re.compile(r"(^|/)(tests?|t|spec|docs?|examples?|vendor|fixtures)/|[._](test|spec)\.|(^|/)test_")
 HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*\n", re.MULTILINE)
 CITATION = re.compile(r"^(?!>)[^\n]*?\b([0-9a-f]{8})[0-9a-f]{0,32}\b", re.MULTILINE)
 
@@ -41,7 +39,7 @@ Row = dict[str, Any]
 
 
 def sources_in(paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if CODE.search(path) and not NOT_PRODUCT.search(path)]
+    return [*filter(is_source, paths)]
 
 
 def latest_commits(clone: Path) -> list[replay.Commit]:

@@ -21,6 +21,11 @@ _CARRYING_ON = frozenset(
     resume review run see start step task tell test tests tidy time try update work worked working write
     yesterday 继续 続け けて""".split()  # noqa: SIM905
 )
+# How work is handed in. Commits are full of these words too, whatever they changed.
+_WORKFLOW = frozenset(
+    """address addressed amend branch branches comment comments commits conflict conflicts feedback lint main master
+    merge merged origin pr prs pull push rebase reviews""".split()  # noqa: SIM905
+)
 # How cues ask, as opposed to what they ask about.
 _ASKING = frozenset(
     """abandoned affect affecting agreed apply applies approach approaches assumptions background behind broke
@@ -79,6 +84,11 @@ def carries_on(prompt: str) -> bool:
 
 def has_subject(prompt: str) -> bool:
     return bool(set(words.terms(prompt)) - _SMALL_TALK - _CARRYING_ON)
+
+
+def is_filler(term: str) -> bool:
+    """Whether a prompt about anything at all might hold it."""
+    return term in _SMALL_TALK or term in _CARRYING_ON or term in _WORKFLOW
 
 
 def subject_terms(text: str) -> list[str]:

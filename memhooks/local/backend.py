@@ -16,12 +16,15 @@ if TYPE_CHECKING:
     from memhooks.core.config import Settings
     from memhooks.core.repo import Repo
     from memhooks.local.embeddings.search import Meaning
+    from memhooks.local.source import Source
     from memhooks_adapters.base import Memory, Request
 
     T = TypeVar("T")
 
 # The gate will drop many, so each source offers this many times the request's limit.
 _SURPLUS = {"task": 3, "cue": 1.5}
+# A hook takes two commits at most, and the gate seldom finds them below the first few. Each costs its message.
+HOOK_COMMITS_OFFERED = 10
 # The kinds of request that are for one source alone.
 _SOURCE_OF = {"standing": "records", "failure": "conversations"}
 _MOST_EXCLUDED = 1000
@@ -84,8 +87,11 @@ class LocalBackend:
             dated = [pair for source in sources for pair in source.between(request)]
             dated += [pair for talk in self._sources.named("conversations") for pair in talk.summaries(request)]
             return [Candidate(memory) for _, memory in sorted(dated, key=lambda pair: -pair[0])]
-        enough = request.limit * _SURPLUS.get(request.kind, 1)
-        candidates = [found for source in sources for found in _first(source.offer(request), enough, is_excluded)]
+        candidates = [
+            found
+            for source in sources
+            for found in _first(source.offer(request), self._enough(source, request), is_excluded)
+        ]
         candidates.sort(key=lambda candidate: -(candidate.memory.score or 0))
         if only or request.kind in ("page", "recent") or not self._settings.values.get("embeddings"):
             return candidates
@@ -93,6 +99,12 @@ class LocalBackend:
 
         self._meaning = self._meaning or Meaning(self._sources, self._settings)
         return self._meaning.fused(candidates, request)
+
+    def _enough(self, source: Source, request: Request) -> float:
+        is_for_task = request.kind == "task" and request.unasked and (request.query or request.paths)
+        if is_for_task and source is self._sources.by_name["commits"]:
+            return HOOK_COMMITS_OFFERED
+        return request.limit * _SURPLUS.get(request.kind, 1)
 
     def _with_reasons(self, candidates: list[Candidate]) -> list[Candidate]:
         for reviews in self._sources.named("reviews"):

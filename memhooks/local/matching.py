@@ -108,7 +108,9 @@ class Query:
             totals.update(again)
         return totals
 
-    def terms_in(self, index: WordIndex, row: int) -> list[str]:
+    def terms_in(self, index: WordIndex, row: int, *, in_title: bool = False) -> list[str]:
+        if in_title:
+            return [term for term in self.weights if row in index.in_title(self._forms[term])]
         return [term for term in self.weights if row in index.posting(self._forms[term]).anywhere]
 
     def evidence(self, index: WordIndex, row: int, mass: float, in_title: float = 0) -> dict[str, float]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _WHOLE_BYTES, _MOST_BYTES = 500, 900
 _MOST_BYTES_WHEN_YOUNG = 1600  # few commits compete there
 _TERSE_BYTES = 60
+_ID_LENGTH = 12
 _REASON = frozenset(
     """because since otherwise so avoid avoids prevent prevents instead cause caused causes causing due why reason broke
     breaks broken regression failed fails crash crashed leak race deadlock previously would decided rejected tried
@@ -106,6 +107,7 @@ def _sentences(message: str, at: int) -> Iterator[tuple[int, int]]:
 
 def _only_points(parts: list[str]) -> bool:
     first = parts[0].lower()
-    if first.endswith(("-by:", "-id:")):
+    is_trailer = len(parts) == 2 and "-" in first and first.endswith(":") and any(map(str.isdigit, parts[1]))
+    if first.endswith(("-by:", "-id:")) or (is_trailer and parts[0][0].isupper() and len(parts[1]) >= _ID_LENGTH):
         return True
     return first.rstrip(":") in _POINTERS and len(parts) > 1 and all("#" in one or "://" in one for one in parts[1:])

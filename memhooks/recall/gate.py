@@ -12,9 +12,9 @@ Evidence is a dict of numbers, in which a missing name counts as 0. Any source m
 | says nothing, routine, outdated | a "wip" message; cosmetic or a bot's; superseded or reverted |
 
 A commit also reports `commit`, every signal in `local/commits/signals.py`, their weighted sum as `odds`, `busy file`,
-what `task_search.py` measures of the task, and for a cue its `fit`. `worth.py` turns these into the chance that it is
-worth reading, by fitted weights. A server's memory reports `server` and what `remote/incoming.py` measures.
-There are no labels for the other sources, for servers or for a young history: their thresholds here are chosen.
+what `task_search.py`, `shared_words.py` and `phrasing.py` measure, and for a cue its `fit`. `worth.py` turns these
+into the chance that it is worth reading, by fitted weights. A server's memory reports `server` and what
+`remote/incoming.py` measures. The other sources and servers have no labels: their thresholds here are chosen.
 
 `decisions.py` has the rules for excerpts of conversations.
 
@@ -46,13 +46,18 @@ if TYPE_CHECKING:
     Evidence: TypeAlias = Mapping[str, float]
 
 _RARE_NAME = 0.7
-# The chance that a commit needs in a hook: to come, as the best of a file that is read, and to be more than a line.
-WORTH_READING, _WORTH_AS_BEST, _WORTH_AN_EXCERPT = 0.35, 0.25, 0.5
+# The chance that a commit needs in a hook: to come, to come beside a better one, and then to be more than a line.
+WORTH_READING, _WORTH_AS_SECOND, _WORTH_AN_EXCERPT = 0.25, 0.45, 0.5
+_WORTH_WHEN_TINY = 0.1  # no word is rare among a few dozen commits, so the weights undersell them all
 _HOOK_COMMITS = 2
 # The share of the prompt that a file's name and its best function must hold for a read to bear on the task.
 _BEARING = 0.2
+_NAMED = 0.3  # the weight of the prompt's words in a file's name
 _FEW_LINES = 0.9
-_FOCUSED, _LATE_IN_FILE, _HALF_A_YEAR = 1.7, 0.75, 2.0  # in the units of `breadth`, `latest in file` and `age`
+_SHARE_OF_TOPIC = 0.25  # of the shared words' weight; the rest may be filler, or parts of a name counted again
+_FOCUSED, _SWEEP = 1.7, 2.5  # in the units of `breadth`: 5 files, and 12
+_SIX_COMMITS, _THREE_COMMITS = 0.3, 0.35  # in those of `quiet file`, which falls as they grow
+_HALF_A_YEAR, _HAS_A_BODY = 2.0, 0.6  # in those of `age` and `length`
 # In a tiny history, a hook leaves out a commit that is this much less likely than the best, in log-odds.
 _HOOK_MARGIN = 2.6
 # A cue's further commits must match about as well as its first.
@@ -107,58 +112,73 @@ def _is_ranked(candidate: Candidate) -> bool:
 
 def _worthy_commits(commits: Sequence[Candidate], request: Request) -> list[Candidate]:
     """Those that a hook gives for a task. Each learns its `worth`, and the weaker ones become brief."""
-    commits = [one for one in commits if not one.evidence["says nothing"] and _is_tied(one.evidence, request)]
+    commits = [one for one in commits if not one.evidence["says nothing"] and is_tied(one.evidence)]
     for one in commits:
         one.evidence["worth"] = worth.chance(one.evidence)
+    lessons = [one for one in commits if _is_a_lesson(one.evidence)]
+    commits = [one for one in commits if _may_bear(one.evidence, request)]
     if commits and commits[0].evidence["tiny history"]:
-        trailing = [one for one in commits[1:] if _trails(one.evidence, commits[0].evidence, request)]
-        return [one for one in commits if one not in trailing or _is_a_lesson(one.evidence)]
-    # The weights undersell a young history, so its best-ranked commit comes whatever they say.
-    sure = [one for one in commits[:1] if one.evidence["young history"]]
-    commits.sort(key=lambda one: (one not in sure, -one.evidence["worth"]))
-    placed = [one for one in commits if one.evidence["placed"]]
-    best = {*commits[:_HOOK_COMMITS], *placed[:_HOOK_COMMITS]}
-    sure += [one for one in commits if _is_a_lesson(one.evidence)]
-    worthy = [one for one in commits if one in sure or (one in best and _is_worthy(one.evidence))]
+        close = [commits[0], *(one for one in commits[1:] if not _trails(one.evidence, commits[0].evidence, request))]
+        sure = [one for one in close if _stands_out(one.evidence, request)]
+    else:
+        sure = [one for one in commits if _explains_alone(one.evidence, request)][:_HOOK_COMMITS]
+    likeliest = sorted(commits, key=lambda one: -one.evidence["worth"])
+    floors = (WORTH_READING, max(WORTH_READING, _WORTH_AS_SECOND))
+    worthy = [one for one, floor in zip(likeliest, floors, strict=False) if one.evidence["worth"] >= floor]
     for one in worthy[1:]:
-        one.is_brief = one.evidence["worth"] < _WORTH_AN_EXCERPT and one not in sure
-    return worthy
+        one.is_brief = one.evidence["worth"] < _WORTH_AN_EXCERPT and one not in (*lessons, *sure)
+    return [*lessons, *sure, *worthy]
 
 
-def _is_tied(evidence: Evidence, request: Request) -> bool:
-    """Whether anything ties a commit to the task. Being in a file that is merely read is not enough."""
+def is_tied(evidence: Evidence) -> bool:
+    """Whether a commit is about a target, or has enough of the prompt's words to do without one."""
     has = evidence.get
-    if has("placed") and _is_a_lesson(evidence):
+    if has("placed") or has("names the lines", 0) >= _RARE_NAME:
         return True
-    if request.paths and request.query and evidence["narrowness"] < _FEW_LINES and not _read_bears(evidence):
-        return False
-    return bool(has("placed")) or has("names the lines", 0) >= _RARE_NAME or _bears_on(evidence) or _reports(evidence)
+    is_on_topic = has("topic in subject", 0) + has("topic in body", 0) >= _SHARE_OF_TOPIC * has("words", 0)
+    return is_on_topic and (_bears_on(evidence) or _reports(evidence))
 
 
-def _read_bears(evidence: Evidence) -> bool:
+def _may_bear(evidence: Evidence, request: Request) -> bool:
+    """A file that is merely read must have words of the prompt, in its name or in one function."""
+    if not (request.paths and request.query) or evidence["narrowness"] >= _FEW_LINES:
+        return True
     if evidence["young history"]:  # few commits compete, so one word in common will do
         return any(evidence.get(name) for name in ("best function", "names the file", "words"))
-    shares = worth.features(evidence)
-    return shares["file has the words"] + shares["file is named"] / 2 >= _BEARING
+    bearing = worth.share_of_prompt(evidence, "best function") + min(evidence["names the file"], 0.5)
+    return bearing * (1 - evidence["narrowness"]) >= _BEARING
 
 
 def _is_a_lesson(evidence: Evidence) -> bool:
     """A standing revert or an incident in a target, which the agent would not think to look for."""
     has = evidence.get
-    is_fresh = evidence["young history"] or (
-        has("latest in file", 0) >= _LATE_IN_FILE and evidence["age"] < _HALF_A_YEAR
-    )
-    return bool(has("placed") and (has("reverted") or has("incident")) and is_fresh)
+    is_fresh = evidence["young history"] or (has("latest of a target") and evidence["age"] < _HALF_A_YEAR)
+    return bool(has("placed") and (has("reverted") or has("incident")) and is_fresh and evidence["breadth"] < _SWEEP)
 
 
-def _is_worthy(evidence: Evidence) -> bool:
-    has, is_narrow = evidence.get, evidence["narrowness"] >= _FEW_LINES
-    if has("routine") and has("behind the best"):
-        return False
-    if is_narrow and has("wrote the lines", 0) >= 0.5 and has("reason") and not has("among imports"):
-        return evidence["breadth"] < _FOCUSED or evidence["worth"] >= WORTH_READING
-    is_best_of_file = has("placed") and not is_narrow and not has("behind the best")
-    return evidence["worth"] >= (_WORTH_AS_BEST if is_best_of_file else WORTH_READING)
+def _explains_alone(evidence: Evidence, request: Request) -> bool:
+    """A small commit that says why, and that wrote the edited lines or is one of a file's few.
+
+    It may share little with the prompt, which is most of what the weights go by.
+    """
+    has = evidence.get
+    says_why = has("reason") or (evidence["young history"] and evidence["length"] >= _HAS_A_BODY)
+    is_asked_for = has("rarest word") or evidence["names the file"] >= _NAMED or not request.query
+    is_one_of_few = has("quiet file", 0) >= _SIX_COMMITS and is_asked_for
+    is_small = evidence["breadth"] < _FOCUSED and not has("routine")
+    return bool(says_why and is_small and (is_one_of_few or _wrote_the_lines(evidence)))
+
+
+def _stands_out(evidence: Evidence, request: Request) -> bool:
+    """In a tiny history. With no prompt, the rank is all that there is to go by."""
+    has = evidence.get
+    is_near = has("quiet file", 0) >= _THREE_COMMITS or (has("placed") and has("reason")) or _wrote_the_lines(evidence)
+    return evidence["breadth"] < _SWEEP and bool(is_near or not request.query or evidence["worth"] >= _WORTH_WHEN_TINY)
+
+
+def _wrote_the_lines(evidence: Evidence) -> bool:
+    has = evidence.get
+    return evidence["narrowness"] >= _FEW_LINES and has("wrote the lines", 0) >= 0.5 and not has("among imports")
 
 
 def _reports(evidence: Evidence) -> bool:

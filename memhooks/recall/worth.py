@@ -10,38 +10,48 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-_AS_REPORTED = (
-    *("placed", "latest in file", "quiet file", "near the words", "wrote the lines", "beside the lines"),
-    *("wrote the function", "cited by the lines", "names the lines", "among imports"),
-    *("share of subject", "most words", "age", "breadth", "length", "reason", "routine", "merge"),
-)
 # About the weight of a commit's subject. A longer prompt is held to this much, or no memory could match enough of it.
 _PROMPT_MASS = 4.0
-_FAR_BEHIND = 5.0
+_MOST_IN_SUBJECT, _MOST_IN_PHRASES = 3.0, 1.5
+_ORDINARY_CHARACTERS = 600
+_SWEEP = log(8)  # in the units of `breadth`
+
+
+def share_of_prompt(evidence: Mapping[str, float], name: str) -> float:
+    """The more words a prompt has, the more of them match by chance."""
+    mass = max(evidence["prompt mass"], 1)
+    return float(min(evidence.get(name, 0) / min(mass, (mass * _PROMPT_MASS) ** 0.5), 1))
 
 
 def features(evidence: Mapping[str, float]) -> dict[str, float]:
     """Shares and bounded strengths, which mean the same in any project."""
 
-    def of_prompt(name: str) -> float:
-        """The more words a prompt has, the more of them match by chance."""
-        mass = max(evidence["prompt mass"], 1)
-        return min(evidence.get(name, 0) / min(mass, (mass * _PROMPT_MASS) ** 0.5), 1)
+    def has(name: str) -> float:
+        return evidence.get(name, 0)
 
-    is_read = evidence["has targets"] * (1 - evidence["narrowness"])
-    return {name: evidence.get(name, 0) for name in _AS_REPORTED} | {
+    in_subject = min(has("topic in subject"), _MOST_IN_SUBJECT)
+    # The more files a commit changed, the less its message says of any lines that it wrote.
+    focus = 1 / (1 + has("breadth"))
+    return {
         "any": 1,
-        "whole file": is_read,
-        "few lines": evidence["narrowness"],
-        "words": of_prompt("words"),
-        "words in title": of_prompt("words in title"),
-        "rare words": log(1 + min(evidence.get("words", 0), _PROMPT_MASS)),
-        "words alone": of_prompt("words") * (not evidence["has targets"]),
-        "wrote the words": of_prompt("wrote the words"),
-        "wrote the function of the words": of_prompt("wrote the function of the words"),
-        "file has the words": is_read * of_prompt("best function"),
-        "file is named": is_read * min(2 * evidence["names the file"], 1),
-        "behind the best": min(evidence["behind the best"], _FAR_BEHIND),
+        "rank": has("odds") / 5,
+        "topic in subject": in_subject,
+        "topic in subject, of a target": in_subject * has("placed"),
+        "topic in body": share_of_prompt(evidence, "topic in body") / (1 + has("characters") / _ORDINARY_CHARACTERS),
+        "topic in paths": share_of_prompt(evidence, "topic in paths"),
+        "rarest word": has("rarest word"),
+        "phrases": min(has("phrases"), _MOST_IN_PHRASES),
+        "topic beyond paths": share_of_prompt(evidence, "topic beyond paths"),
+        "subject on topic": has("subject on topic"),
+        "long prompt": log(max(evidence["prompt mass"], 1)),
+        "wrote the lines": focus * has("wrote the lines") * (1 - has("among imports")),
+        "wrote the function": focus * has("wrote the function"),
+        "wrote the words": focus * min(has("wrote the words") / (has("best function") + 0.5), 1.5),
+        "beside the lines": has("beside the lines") * (1 - has("among imports")),
+        "names the lines": has("names the lines"),
+        "lately in a target": has("placed") * exp(-3 * has("age")),
+        "sweep": max(has("breadth") - _SWEEP, 0),
+        "tidies": has("tidies"),
     }
 
 

@@ -35,3 +35,9 @@ def test_every_piece_is_verbatim_and_in_order(pieces):
     for piece in excerpt(message, "word").split("[…]"):
         _, found, rest = rest.partition(" ".join(piece.split())) if piece.strip() else ("", True, rest)
         assert found
+
+
+def test_a_trailer_that_only_holds_an_id_is_left_out():
+    assert excerpt("Cap the attempts\n\nRetry-After: 30\n\nTool-Checkpoint: 24ac2c6a5ad4", "") == (
+        "Cap the attempts\nRetry-After: 30 […]"
+    )

@@ -1,4 +1,4 @@
-"""The gate through the real hook, in a tiny history and in a long one."""
+"""The gate through the real hook, in a tiny history, a young one and a long one."""
 
 import shutil
 import subprocess
@@ -38,7 +38,7 @@ def build(root, earlier_commits):
     project.run("recall", "charge.py", "label.py", "pdf.py", "calendar.py")  # waits for blame, which a hook would race
 
 
-@pytest.fixture(scope="module", params=[10, 600], ids=["tiny", "long"])
+@pytest.fixture(scope="module", params=[10, 200, 600], ids=["tiny", "young", "long"])
 def original(request, build_once):
     return build_once(lambda root: build(root, request.param))
 
@@ -59,6 +59,36 @@ def test_an_overwritten_decision_comes_whole_and_a_bystander_is_silent_unless_it
     assert "reverted by" in agent.read("pdf.py")
     agent.prompt("The label width is too small for long lines")
     assert "Printers clip them." in agent.read("label.py") + Agent(shop.root).prompt("Wrap long lines in label.py")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Customers lose orders when the gateway is flaky, can we make submit_charge try a few more times?",
+        "Let's be more patient in charge.py when the provider is down",
+    ],
+)
+def test_an_overwritten_decision_comes_before_the_edit_for_a_prompt_in_other_words(shop, prompt):
+    agent = Agent(shop.root)
+    given = agent.prompt(prompt) + agent.read("charge.py")
+    assert all(line in given for line in DECISION.split("\n"))
+
+
+def test_words_of_the_workflow_bring_no_commit(shop):
+    feedback = "Address PR review feedback on the label\n\nResolve the merge conflicts, and push the branch."
+    shop.commit(feedback, {"label.py": "width = 41\n"})
+    shop.run("index")
+    assert Agent(shop.root).prompt("Address the PR review feedback, resolve merge conflicts and push the branch") == ""
+    assert "Printers clip them." in Agent(shop.root).prompt("Why do printers clip long lines on paper?")
+
+
+def test_a_sweep_does_not_come_for_having_written_a_file(shop):
+    files = {f"parts/{name}.py": f"{name}_limit = 1\n" for name in "abcdefghijklmnopqrst"}
+    sweep = shop.commit("Import the prototype\n\nIt moves here because its old host is closing.", files)
+    shop.run("recall", "parts/a.py")
+    agent = Agent(shop.root)
+    given = agent.prompt("Raise a_limit") + agent.read("parts/a.py") + agent.edit("parts/a.py", 1, 1, [b"a = 2\n"])
+    assert sweep[:8] not in given
 
 
 def test_a_terse_commit_names_the_tests_that_it_added(shop):

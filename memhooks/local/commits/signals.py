@@ -29,7 +29,6 @@ _LINE_NAME_COMMITS = 15
 _WORD_COMMITS, _WORD_BUMPS = 80, 3
 _CONTEXT_LINES = 3
 _REACH_LINES = 100
-_FUNCTIONS = 4
 _DAY = 86_400
 
 # Each signal's weight when only the files are known, and when the lines are too.
@@ -131,13 +130,10 @@ class Signals:
     def add_functions(
         self, owners: Sequence[int], lines: Sequence[bytes], hits: code_words.Hits, spans: Sequence[Span]
     ) -> None:
-        """For the gate: who wrote the functions that the prompt speaks of, and those around the target lines."""
+        """For the gate: how much of the prompt one function holds, and who wrote those around the target lines."""
         functions = Functions(lines)
         masses = code_words.by_function(functions, hits)
         self.best_function = max([self.best_function, *masses.values()])
-        for function in best(masses, _FUNCTIONS):
-            shares = _shares(owners[functions.lines_of(function)])
-            self._raise("wrote the function of the words", {c: masses[function] * sqrt(s) for c, s in shares.items()})
         for first, stop in (core_of(*span) for span in spans):
             if are_imports(lines[max(first - 1, 0) : stop + 1]):
                 self.import_spans += 1 / len(spans)

@@ -13,6 +13,8 @@ from memhooks.local.commits import code_words
 from memhooks.local.commits.blame import Blame, blames_of
 from memhooks.local.commits.history import BOT, TELLING, evidence_of
 from memhooks.local.commits.line_map import MAX_FILE_BYTES
+from memhooks.local.commits.phrasing import Phrasing
+from memhooks.local.commits.shared_words import SharedWords
 from memhooks.local.commits.signals import FILE_COMMITS, SIBLING_COMMITS, Signals, core_of
 from memhooks.local.matching import Names, best, discounted
 
@@ -37,8 +39,10 @@ _EVEN_ODDS = 2.0
 _HOOK_HITS = 120
 _FEW_COMMITS = 20
 _AHEAD_OF_BUMPS = 3
+_AHEAD_OF_LATEST = 6
+_LATE_IN_FILE = 0.75  # one of its last four commits
 _YOUNG_HISTORY = 1000
-_FITTED_FROM = 500  # a shorter history is unlike those that the gate was fitted on
+_SHORT_HISTORY = 500
 _TINY_HISTORY = 100
 _RENAMES_SECONDS = 0.5
 _USUAL_RARITY = 0.5
@@ -59,35 +63,44 @@ class TaskSearch:
         self._query = sources.query(words.terms(said))
         self._identifiers = prompts.identifiers(request.query)
         self._proper_names = prompts.proper_names(request.query)
+        self._shared = SharedWords(said, self._query, index)
+        self._phrasing = Phrasing(said, self._query.weights, self._query.unknown)
         self.found = self._gather()
 
     def candidates(self) -> Iterator[Candidate]:
-        """Best first, one of each message. For a hook, those that say nothing come last."""
-        found, unasked = self.found, self._request.unasked
+        """Best first, one of each message."""
+        found = self.found
         lengths = [end - start + 1 for spans in self._paths.values() for start, end in spans]
         narrowness = min(_NARROW_LINES * len(lengths) / sum(lengths), 1) if lengths else 0
         odds = found.odds(narrowness)
         self._hold_back_bumps(odds)
-        best_odds = max(odds.values(), default=0)
         of_task = {
-            "young history": self._history.size < _FITTED_FROM,
+            "young history": self._history.size < _SHORT_HISTORY,
             "tiny history": self._history.size < _TINY_HISTORY,
             "prompt mass": self._query.mass + len(self._query.unknown),
             "narrowness": narrowness,
-            "has targets": bool(self._paths),
             "names the file": max((code_words.in_name(path, self._query) for path in self._paths), default=0),
             "best function": found.best_function,
             "among imports": found.import_spans,
         }
         seen = set()
-        for commit in sorted(best(odds, len(odds)), key=lambda row: unasked and not found.rows[row][0] & TELLING):
+        for commit in self._in_order(odds):
             if (message := (found.rows[commit][2], commit in found.placed)) not in seen:
                 seen.update([message, (message[0], False)])
                 score = round(1 / (1 + exp((_EVEN_ODDS - odds[commit]) / 2)), 3)
                 candidate = self._history.candidate(commit, score, why=found.reasons[commit][1])
-                candidate.evidence = self._evidence(commit, candidate.memory) | of_task
-                candidate.evidence |= {"odds": odds[commit], "behind the best": best_odds - odds[commit]}
+                candidate.evidence = self._evidence(commit, candidate.memory) | of_task | {"odds": odds[commit]}
                 yield candidate
+
+    def _in_order(self, odds: dict[int, float]) -> list[int]:
+        """A hook looks at only a few. A target's latest commits are among them, for one may have been reverted."""
+        ranked, rows = best(odds, len(odds)), self.found.rows
+        if not self._request.unasked:
+            return ranked
+        lateness = self.found.signals.get("latest in file", {})
+        first = [row for row in ranked if rows[row][0] & TELLING][:_AHEAD_OF_LATEST]
+        first += [row for row in lateness if lateness[row] >= _LATE_IN_FILE and row in rows]
+        return sorted(ranked, key=lambda row: (not rows[row][0] & TELLING, row not in first))
 
     def _hold_back_bumps(self, odds: dict[int, float]) -> None:
         """A bump is newer and names the package, yet must not come before a person's word on that package."""
@@ -115,6 +128,10 @@ class TaskSearch:
             evidence["share of subject"] = in_title / (in_title + _USUAL_RARITY * len(unshared))
         evidence["reverted"] = bool(memory.status)
         evidence["incident"] = any(map(memory.text.lower().__contains__, _INCIDENTS))
+        evidence["latest of a target"] = evidence.get("latest in file", 0) >= _LATE_IN_FILE
+        evidence["characters"] = len(memory.text)
+        if self._request.unasked:
+            evidence |= self._phrasing.evidence(memory) | (self._shared.evidence(commit, memory) if mass else {})
         evidence["placed"] = commit in found.placed
         evidence["busy file"] = len(found.placed) > _FEW_COMMITS
         return evidence | evidence_of(found.rows[commit][0]) | query.evidence(self._index, commit, mass, in_title)
