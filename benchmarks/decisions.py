@@ -100,7 +100,7 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
     strays = [name for name in CITED.findall(given) if not name.startswith(f"{case.name}-")]
     return {
         "whole": bool(case.pieces) and not missing and is_ordered,
-        "other excerpts": len(strays),
+        "with other excerpts": bool(strays),
         "tokens": len(given.encode()) / 4,
     }
 
@@ -134,7 +134,7 @@ def main() -> None:
                 for case in cases:
                     by_kind[case.kind].append(outcome(case, Agent(root, env)))
         for kind, outcomes in sorted(by_kind.items()):
-            totals = {key: sum(one[key] for one in outcomes) for key in ("whole", "other excerpts")}
+            totals = {key: sum(one[key] for one in outcomes) for key in ("whole", "with other excerpts")}
             tokens = round(statistics.mean(one["tokens"] for one in outcomes))
             print(json.dumps({"cases": name, "kind": kind, "count": len(outcomes), **totals, "tokens": tokens}))
 

@@ -8,6 +8,7 @@ An excerpt of a conversation reports `conversation`, and these:
 | long | it has so many words that some match any prompt |
 | correction, corrections | how firmly the user corrected the agent in a target; how many excerpts do |
 | in play, rivals | how surely it is about a target; how many excerpts surely are |
+| beside | it is one of few about a target's folder, and none is about the target |
 | wrote, lines written | the share of the target lines that it wrote, and their number |
 | likeness, stems shared, stands out | how alike its theme and the task's are; see `local/conversations/themes.py` |
 | forgotten | it is from this very conversation, before a compaction |
@@ -32,7 +33,8 @@ if TYPE_CHECKING:
 # An excerpt is long, so a hook takes only so many that are not corrections.
 _HOOK_EXCERPTS = 2
 _DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
-_ALIKE, _STANDS_OUT, _STEMS_SHARED = 0.07, 1.8, 3
+_ALIKE, _STANDS_OUT, _STANDS_FAR_OUT, _STEMS_SHARED = 0.07, 1.8, 3, 3
+_IN_PLAY, _SOMEWHAT_ALIKE = 0.55, 0.035
 _FEW_RIVALS, _MANY_RIVALS = 3, 8
 # Where a file has drawn more corrections than this, the weaker ones need words of the task too.
 _FEW_CORRECTIONS, _FIRM_CORRECTION = 5, 0.85
@@ -48,7 +50,9 @@ def admits(excerpt: Candidate, request: Request, taken: Sequence[Evidence], *, i
         is_spare = len(taken) >= _HOOK_EXCERPTS and request.kind != "recent" and not evidence.get("correction")
         if is_spare or (_is_aside(evidence) and any(map(_is_aside, taken))):
             return False
-    if not _was_said(evidence, request, is_answer):
+    # Next to an excerpt about the file itself, a like theme is mostly chance.
+    is_alone = not (request.unasked and any(one.get("in play", 0) >= _IN_PLAY for one in taken))
+    if not (_was_said(evidence, request, is_answer) or (is_alone and _is_alike(evidence, request))):
         return False
     if request.unasked and request.kind == "task" and _is_aside(evidence, _FEW_RIVALS) and evidence.get("long"):
         excerpt.is_brief, excerpt.sequels = True, ()  # its status still names a newer one
@@ -75,20 +79,35 @@ def _was_said(evidence: Evidence, request: Request, is_answer: bool) -> bool:
         return decides >= 0.4 and in_play >= 0.5 and is_on_subject
     if has("forgotten") or has("wrote"):
         return True
-    # Somebody who asks about certain lines of a much-discussed file is not after all that was said about it.
-    if not (request.unasked or request.query) and any(request.paths.values()):
+    if _is_about_lines(request):
         return in_play >= 0.7 and rivals == 1
     if has("correction") and (has("corrections", 0) <= _FEW_CORRECTIONS or has("correction", 0) >= _FIRM_CORRECTION):
         return True
     if in_play >= 0.4 and (rivals <= _FEW_RIVALS or is_on_subject):
         has_words = is_on_subject if has("long") else mass > 0 or likeness > 0
-        return in_play >= 0.55 or has_words or not rivals
+        return in_play >= _IN_PLAY or has_words or not rivals
     return _was_said_of(evidence, request, is_answer)
+
+
+def _is_about_lines(request: Request) -> bool:
+    """Somebody who asks about certain lines of a much-discussed file is not after all that was said about it."""
+    return not (request.unasked or request.query) and any(request.paths.values())
 
 
 def _is_on_subject(evidence: Evidence) -> bool:
     has, least = evidence.get, 2 if evidence.get("long") else 1.3
     return has("words matched", 0) >= 2 and has("words", 0) >= least and has("share of question", 0) >= 0.3
+
+
+def _is_alike(evidence: Evidence, request: Request) -> bool:
+    """Whether its theme ties it to the task, though it was not said about a target."""
+    has = evidence.get
+    if has("decides", 0) < _DECIDES or has("rivals", 0) > _FEW_RIVALS or _is_about_lines(request):
+        return False
+    if has("beside") and not has("long") and has("likeness", 0) >= _SOMEWHAT_ALIKE:
+        return True
+    needed = _STANDS_OUT if has("stems shared", 0) >= _STEMS_SHARED else _STANDS_FAR_OUT
+    return has("likeness", 0) >= _ALIKE and has("stands out", 0) >= needed
 
 
 def _is_observed(evidence: Evidence) -> bool:
@@ -107,9 +126,6 @@ def _was_said_of(evidence: Evidence, request: Request, is_answer: bool) -> bool:
     """Where only words tie an excerpt to the task."""
     matched, in_title = (evidence.get(name, 0) for name in ("words matched", "words in title"))
     share = evidence.get("share of prompt", 0)
-    is_alike = evidence.get("likeness", 0) >= _ALIKE and evidence.get("stands out", 0) >= _STANDS_OUT
-    if is_alike and evidence["stems shared"] >= _STEMS_SHARED and evidence.get("rivals", 0) <= _FEW_RIVALS:
-        return True
     if in_title >= 0.85 * max(matched, 1) and share >= 0.5:  # each of the words is rare, unlike those of a chore
         return True
     if not request.unasked:

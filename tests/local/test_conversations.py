@@ -186,6 +186,35 @@ def test_a_decision_made_with_no_file_at_hand_comes_with_the_file_that_it_is_abo
     assert "apply every coupon in the basket" in given  # what was turned down
 
 
+PAGING = """
+U: The report log is too noisy
+edit app/reports/log.py: level = WARNING
+A: Quieter now. Most lines came from exports that ran out of memory.
+U: from now on exports never hold more than 500 rows at once, because the box has 1 GB
+A: Understood.
+"""
+
+
+def test_a_decision_made_in_a_quiet_folder_comes_with_a_neighbour_on_its_subject(app):
+    code = "def write(table):\n    for row in table.rows: print(row)  # the export\n"
+    app.commit("wip", {"app/reports/csv.py": code, "app/reports/logo.py": "colour = 'teal'\n", "web/csv.py": code})
+    keep(app, PAGING)
+    assert "(said about app/reports/)" in Agent(app.root).read("app/reports/csv.py")
+    assert not Agent(app.root).read("app/reports/logo.py")
+    for number in range(2):
+        keep(app, THREADS.replace("app/fetch.py", f"app/reports/pdf{number}.py"), f"busy-{number}")
+    assert "(said about app/reports/)" not in Agent(app.root).read("app/reports/csv.py")
+
+
+def test_words_that_a_prompt_shares_by_chance_do_not_crowd_out_what_was_said_about_the_file(app):
+    keep(app, "U: open it\nread app/db.py\nA: Done.\nU: we must keep timestamps in UTC\nA: Noted.", "wanted")
+    animals = ("walrus", "heron", "gecko", "lemur", "bison", "otter", "viper", "egret")
+    for animal in animals:
+        keep(app, f"U: never feed the {animal}, because the vendor told us so\nA: Understood.", f"zoo-{animal}")
+    agent = Agent(app.root)
+    assert "timestamps in UTC" in agent.prompt(f"Wrong dates for {' '.join(animals)}") + agent.read("app/db.py")
+
+
 def test_a_figure_that_is_changed_in_passing_comes_with_the_decision_that_set_it(app):
     keep(app, f"read app/db.py\n{COUPONS}", days_ago=30)
     keep(app, THREADS, "talk-two", days_ago=20)

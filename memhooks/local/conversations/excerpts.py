@@ -26,13 +26,13 @@ _LABEL_BYTES = 16
 # How strong a stance must be to start an excerpt, to bring in what led up to it, and to join.
 _SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
 _RELATED = 0.12
-_REPLY, _AMENDING_REPLY = 0.7, 0.3  # what the agent's words weigh in a theme, beside the user's
+_REPLY, _OCCASION, _AMENDING_REPLY = 0.7, 0.5, 0.3  # what the agent's words weigh in a theme, beside the user's
 _FILES_IN_FOCUS = 3
 _OPENING_EXCHANGES = 8
 _CORRECTION_REACH = 2
 _BRIEF_STEMS = 30
 _FILE_NAME = re.compile(r"(?<![\w/.-])[\w./-]*\w(?:\.[A-Za-z]\w{0,5}(?![\w(])|/(?!\w))")
-_CODE_NAME = re.compile(r"`(\w{4,})(?:\(\))?`|\b(\w{4,})\(")
+_CODE_NAME = re.compile(r"`(\w{4,})(?:\(\))?`|\b(\w{4,})\(|(?<=[a-z])\.([A-Z][a-z]{3,})\b")
 
 
 @dataclass
@@ -152,6 +152,12 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
     text = _text_of(conversation, group, terms_in(subject))
     first = group[0].exchange
     asked = "\n".join(exchange.said[:_GIST_BYTES] for exchange in exchanges[:_OPENING_EXCHANGES])
+    # What the agent had just said may name the subject, though it is not quoted.
+    places = {piece.place for piece in group}
+    occasions = [
+        piece.before.last_words[-_GIST_BYTES:] for piece in firm if piece.before and piece.place - 1 not in places
+    ]
+    turns = [turn for piece in group for turn in _weighed_turns(piece)]
     return Excerpt(
         first.number,
         ranked[0].exchange.time,
@@ -167,7 +173,7 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
             else ("", f"{said[piece]}\n{piece.exchange.last_words[:_REPLY_BYTES]}")
             for piece in ranked
         ],
-        theme=themes.of_excerpt(turn for piece in group for turn in _weighed_turns(piece)),
+        theme=themes.of_excerpt([*turns, *((_OCCASION, text) for text in occasions)]),
         amendments=[
             themes.of_texts([(1, piece.exchange.said), (_AMENDING_REPLY, piece.exchange.first_words[:_GIST_BYTES])])
             for piece in ranked
@@ -175,7 +181,7 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         ],
         corrected={path: piece.stance.strength for piece in reversed(ranked) for path in _corrected(piece, exchanges)},
         paths=_in_play(group, exchanges),
-        names=_named(asked, 0.55) | _named(text, 0.8) | _named(subject, 1),
+        names=_named(asked, 0.55) | _named("\n".join(occasions), 0.65) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )
 
@@ -266,6 +272,6 @@ def _spread(paths: Iterable[str], weight: float) -> dict[str, float]:
 
 def _named(text: str, weight: float = 1) -> dict[str, float]:
     files = [name.removeprefix("./").strip("/") for name in _FILE_NAME.findall(text)]
-    code = [(ticked or called).replace("_", "").casefold() for ticked, called in _CODE_NAME.findall(text)]
+    code = ["".join(found).replace("_", "").casefold() for found in _CODE_NAME.findall(text)]
     compounds = (name for name in set(words.names(text)) if not (name.isalpha() and name[1:].islower()))
     return _spread(files, weight) | _spread([*code, *prompts.identifiers(" ".join(compounds))], weight)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 7
+VERSION = 8
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16
@@ -33,7 +33,9 @@ CREATE TABLE excerpts(
 );
 CREATE INDEX excerpts_by_conversation ON excerpts(conversation);
 CREATE INDEX excerpts_by_time ON excerpts(time);
-CREATE TABLE texts(excerpt INTEGER PRIMARY KEY, gist TEXT, paths TEXT, written BLOB, terms TEXT, text TEXT);
+CREATE TABLE texts(
+    excerpt INTEGER PRIMARY KEY, gist TEXT, paths TEXT, written BLOB, terms TEXT, theme BLOB, text TEXT
+);
 CREATE TABLE bonds(
     kind TEXT, name TEXT, excerpt INTEGER, weight REAL, PRIMARY KEY (kind, name, excerpt)
 ) WITHOUT ROWID;

@@ -167,9 +167,10 @@ def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, stan
         "\n".join(paths),
         marshal.dumps(samples),
         sequels.terms_of(excerpt),
+        marshal.dumps(excerpt.theme),
         text,
     )
-    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (row, *texts))
+    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?)", (row, *texts))
     return row
 
 

@@ -26,7 +26,9 @@ _OFFERED_TO_A_HOOK = 6
 _FILES_READ = 4
 _MOST_LINES = 400
 _MOST_DEFINED, _LINES_OF_A_THEME = 20, 100
-_FIRM = 0.7
+_FIRM, _DECIDES = 0.7, 0.5
+_ALIKE, _AMENDS = 0.08, 0.18
+_FEW_IN_A_FOLDER = 2
 _SHORT_EXCERPT, _LONG_EXCERPT = 1200, 2000
 # What a tie through a folder, a bare file name, a name that the file defines, or recent work keeps of its weight.
 _FOLDER, _FILE_NAME, _DEFINED, _ANCHOR = 0.7, 0.9, 0.9, 0.8
@@ -40,7 +42,11 @@ _WORKFLOW = frozenset(
     """address com comment comments commit conflicts feedback github https look merged pr pull push rebase rebasing
     review thoughts wait working""".split()  # noqa: SIM905
 )
-_KEYWORDS = frozenset(" ".join((*_DEFINING, "async default self void int string return import")).split())
+_KEYWORDS = frozenset(
+    " ".join(
+        (*_DEFINING, "async default self void int string return import abstract final override partial readonly sealed")
+    ).split()
+)
 
 
 class Search:
@@ -60,6 +66,7 @@ class Search:
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
         self._likeness: dict[int, dict[str, float]] = {}  # the evidence of its theme
+        self._beside: dict[int, str] = {}  # the folder, of a target, in which it is one of few that decide
         if request.kind == "task":
             self._follow_targets()
         elif request.kind == "cue":
@@ -69,7 +76,8 @@ class Search:
         request, shelf = self._request, self._shelf
         rows = {*best(self._masses, database.ALL if request.kind == "search" else considered)}
         tied = {row: tie + self._masses.get(row, 0) for row, (tie, _) in self._ties.items()}
-        rows |= {*best(tied, considered), *self._corrected, *self._wrote, *self._likeness}
+        rows |= {*best(tied, considered), *self._corrected, *self._wrote, *self._beside}
+        rows.update(best({row: one["likeness"] for row, one in self._likeness.items()}, _OFFERED_TO_A_HOOK))
         if request.kind == "search" and request.paths:
             rows &= shelf.within(request.paths)
         if request.kind == "task" and request.forgotten:
@@ -94,19 +102,44 @@ class Search:
         evidence = {row: self._evidence(row, one) for row, one in facts.items()}
         scores = {row: _score(evidence[row], request) for row in facts}
         ranked = sorted(facts, key=lambda row: (-scores[row], -facts[row].time))
+        pair = self._with_amendment(ranked[0], facts[ranked[0]]) if ranked else []
+        newer = {pair[0]: pair[1]} if pair else {}
         for row in ranked[:_OFFERED_TO_A_HOOK] if request.unasked and not request.exclude else ranked:
-            memory = shelf.memory(row, scores[row], self._why(row, evidence[row]), request.paths)
-            kin = shelf.facts(shelf.kin(row) if request.kind != "search" else ())
+            memory = shelf.memory(row, scores[row], self._why(row, evidence[row]), request.paths, newer.get(row, 0))
+            partners = [other for other in pair if other != row and row in pair]
+            kin = shelf.facts([*partners, *shelf.kin(row)] if request.kind != "search" else ())
             sequels = [
                 shelf.memory(
                     other,
                     why=f"{'newer' if one.time >= facts[row].time else 'older'} than {token(memory.id)}, "
                     "on its subject",
+                    newer=newer.get(other, 0),
                 )
                 for other, one in kin.items()
-                if is_news(one, request)
+                if is_news(one, request) and (one.time >= facts[row].time or self._may_bear(other, row))
             ]
             yield Candidate(memory, evidence[row], sequels)
+
+    def _may_bear(self, older: int, row: int) -> bool:
+        """A later word on a subject always matters. An earlier one must have something of the task too."""
+        if not self._likeness or older in self._ties:
+            return True
+        return self._likeness.get(older, {}).get("likeness", 0) >= (_ALIKE if row in self._ties else _ALIKE / 4)
+
+    def _with_amendment(self, row: int, own: Facts) -> list[int]:
+        """It and one that is like both it and the task, the older first. Neither likeness would be enough by itself."""
+        if not self._likeness or own.length > _LONG_EXCERPT:
+            return []
+        from memhooks.local.conversations import themes
+
+        alike = themes.most_alike(self._shelf.db, self._shelf.theme(row), self._likeness)
+        sums = {other: found.cosine + self._likeness[other]["likeness"] for other, found in alike.items()}
+        facts = self._shelf.facts(other for other in sums if sums[other] >= _AMENDS)
+        for other in sorted(facts, key=lambda other: -sums[other]):
+            one = facts[other]
+            if one.conversation != own.conversation and one.decides >= _DECIDES and one.length <= _LONG_EXCERPT:
+                return [row, other] if own.time <= one.time else [other, row]
+        return []
 
     def _evidence(self, row: int, facts: Facts) -> dict[str, float]:
         held = self._terms_in(row)
@@ -130,6 +163,7 @@ class Search:
             "wrote": share,
             "lines written": lines,
             **self._likeness.get(row, {"likeness": 0}),
+            "beside": row in self._beside,
             "forgotten": facts.conversation == self._request.conversation,
         }
 
@@ -146,6 +180,8 @@ class Search:
             return ""
         if row in self._ties:
             return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
+        if row in self._beside and evidence["likeness"]:
+            return f"said about {token(self._beside[row])}/"
         return "words of the task and the code" if evidence["likeness"] else "words of the prompt"
 
     def _follow_targets(self) -> None:
@@ -164,7 +200,8 @@ class Search:
                 lines = validity.text_of(self._shelf.repo, path).split("\n")
                 chosen = [line for start, end in spans for line in lines[start - 1 : end]][:_MOST_LINES]
                 defined = _defined(chosen) or _defined(lines)
-                names |= {name.replace("_", "").casefold(): _DEFINED for name in defined}
+                own = (*defined, parts[-1].partition(".")[0])
+                names = {name.replace("_", "").casefold(): _DEFINED for name in own} | names
                 files.append((path, defined[:_MOST_DEFINED], chosen or lines))
                 if chosen:
                     self._find_writers(path, spans, chosen)
@@ -174,6 +211,8 @@ class Search:
         for path, defined, lines in files:
             if self._rivals.get(path, 0) <= _OFFERED_TO_A_HOOK:  # of a much-discussed file enough is known without
                 self._find_alike(path, defined, lines)
+            if not self._rivals.get(path) and (folder := path.rpartition("/")[0]):
+                self._beside |= dict.fromkeys(self._shelf.in_folder(folder, _FEW_IN_A_FOLDER), folder)
 
     def _find_alike(self, path: str, defined: list[str], lines: list[str]) -> None:
         from memhooks.local.conversations import themes
@@ -246,5 +285,7 @@ def _score(evidence: dict[str, float], request: Request) -> float:
         return round(0.95 + 0.05 * evidence["wrote"], 3)
     tie = max(evidence["in play"], evidence["wrote"], evidence["forgotten"])
     worth = tie * (evidence["decides"] + evidence["correction"] * 0.7 + evidence["wrote"] / 2)
-    worth += 2 * in_words * evidence["decides"] + min(2 * evidence["likeness"], 0.5)
+    # A few words of a prompt are often there by chance, which its theme's likeness allows for.
+    worth += (2 if evidence["words"] >= 2 else 0.7) * in_words * evidence["decides"]
+    worth += min(4 * evidence["likeness"], 0.8) + 0.3 * evidence["beside"]
     return round(0.8 + 0.15 * worth / (1 + worth), 4)

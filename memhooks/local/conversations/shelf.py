@@ -95,6 +95,18 @@ class Shelf:
         storable = (path.encode("utf-8", "replace").decode() for path in paths)
         return {row for path in storable for (row,) in self.db.execute(query, (path, f"{path}/", f"{path}0"))}
 
+    def in_folder(self, folder: str, most: int) -> set[int]:
+        """The excerpts that decide with a file of this very folder in play; empty if there are more than `most`."""
+        query = """SELECT DISTINCT excerpt FROM bonds JOIN excerpts ON id = excerpt
+            WHERE kind = 'path' AND decides >= 0.5 AND name BETWEEN ?1 || '/' AND ?1 || '0'
+            AND NOT instr(substr(name, length(?1) + 2), '/') LIMIT ?2"""
+        rows = {row for (row,) in self.db.execute(query, (folder.encode("utf-8", "replace").decode(), most + 1))}
+        return rows if len(rows) <= most else set()
+
+    def theme(self, row: int) -> dict[str, float]:
+        stored = self.db.execute("SELECT theme FROM texts WHERE excerpt = ?", (row,)).fetchone()[0]
+        return dict(marshal.loads(stored))
+
     def of_conversation(self, name: str) -> list[int]:
         query = "SELECT e.id FROM conversations c JOIN excerpts e ON c.id = conversation WHERE name = ?"
         return [row for (row,) in self.db.execute(query, (name.encode("utf-8", "replace").decode(),))]
@@ -112,18 +124,20 @@ class Shelf:
             UNION ALL SELECT excerpt, 1, likeness FROM sequels WHERE later = ?1 ORDER BY 2, 3 DESC LIMIT ?2"""
         return [other for other, *_ in self.db.execute(query, (row, _MOST_SEQUELS))]
 
-    def memory(self, row: int, score: float | None = None, why: str = "", paths: Collection[str] = ()) -> Memory:
-        """Where it wrote in any of `paths`, its status speaks of those alone."""
+    def memory(
+        self, row: int, score: float | None = None, why: str = "", paths: Collection[str] = (), newer: int = 0
+    ) -> Memory:
+        """Where it wrote in any of `paths`, its status speaks of those alone. `newer` is a row that may amend it."""
         query = """SELECT name, runtime, number, time, gist, paths, written, text
             FROM excerpts e JOIN texts ON excerpt = e.id JOIN conversations c ON c.id = conversation WHERE e.id = ?"""
         name, runtime, number, time, gist, own_paths, written, text = self.db.execute(query, (row,)).fetchone()
         memory = _Excerpt(f"{name}#{number}", text, **origin(runtime, time), score=score, why=why, title=gist)
         memory.paths = tuple(own_paths.splitlines())
-        query = """SELECT name, number, time FROM sequels JOIN excerpts e ON e.id = later
-            JOIN conversations c ON c.id = conversation WHERE excerpt = ? ORDER BY likeness DESC LIMIT 1"""
+        query = "SELECT later FROM sequels WHERE excerpt = ? ORDER BY likeness DESC LIMIT 1"
+        rows = [newer] if newer else [later for (later,) in self.db.execute(query, (row,))]
         later = [
-            f"older; the newer {token(name)}#{number} of {database.day_of(time)} may amend it"
-            for name, number, time in self.db.execute(query, (row,))
+            f"older; the newer {token(one.id)} of {database.day_of(one.time)} may amend it"
+            for one in self.facts(rows).values()
         ]
 
         def status() -> str:

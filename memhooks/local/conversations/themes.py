@@ -9,7 +9,6 @@ from math import log, sqrt
 
 from memhooks.core import words
 from memhooks.local.conversations.index import ROUTINE
-from memhooks.local.matching import best
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +86,7 @@ def of_task(prompt: str, path: str, defined: Iterable[str], code: str) -> dict[s
 
 
 def most_alike(db: Connection, stems: Mapping[str, float], among: Container[int] | None = None) -> dict[int, Likeness]:
-    """The few excerpts, best first. Rare stems count most, and one alone is chance."""
+    """The excerpts, best first. Rare stems count most, and one alone is chance."""
     holders: dict[str, list[tuple[int, float]]] = {}
     query = f"SELECT name, excerpt, weight FROM bonds WHERE kind = 'theme' AND name IN ({','.join('?' * len(stems))})"
     for stem, row, weight in db.execute(query, [*stems]):
@@ -101,10 +100,10 @@ def most_alike(db: Connection, stems: Mapping[str, float], among: Container[int]
         for row, weight in rows:
             parts.setdefault(row, []).append(asked[stem] * weight / length)
     cosines = {row: sum(own) for row, own in parts.items() if len(own) > 1 and (among is None or row in among)}
-    found = {row: Likeness(cosines[row], len(parts[row])) for row in best(cosines, _FEW + 2)}
+    found = {row: Likeness(cosines[row], len(parts[row])) for row in sorted(cosines, key=lambda row: -cosines[row])}
     if ranked := [*found.values()]:
         # The second is passed over, since it may be the same decision again.
-        usual = sum([*(one.cosine for one in ranked[2:]), *[_USUAL] * _FEW][:_FEW]) / _FEW
+        usual = sum([*(one.cosine for one in ranked[2 : _FEW + 2]), *[_USUAL] * _FEW][:_FEW]) / _FEW
         ranked[0].stands_out = (ranked[0].cosine + _BY_CHANCE) / (usual + _BY_CHANCE)
     return found
 
