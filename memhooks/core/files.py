@@ -80,7 +80,7 @@ def write_atomic(path: str, data: bytes, *, durable: bool = True, mode: int = 0o
     Disposable state passes `durable=False` to skip the wait for the disk. Data that `is_checked` when it is read, and
     so may come out of a power cut as zeros, is left in memory for as long as the system likes.
     """
-    path = os.path.realpath(path)
+    path = os.path.realpath(path) if durable or os.path.islink(path) else path
     folder = os.path.dirname(path)
     make_folders(folder, private=not mode & 0o077)
     if durable:
@@ -146,8 +146,10 @@ def match_access(descriptor: int, path: str) -> None:
     except FileNotFoundError:
         match_owner(descriptor, os.path.dirname(path))
     else:
-        _change_owner(descriptor, old)
-        os.chmod(descriptor, stat.S_IMODE(old.st_mode))
+        new = os.fstat(descriptor)
+        if (new.st_uid, new.st_gid, new.st_mode) != (old.st_uid, old.st_gid, old.st_mode):
+            _change_owner(descriptor, old)
+            os.chmod(descriptor, stat.S_IMODE(old.st_mode))
 
 
 def match_owner(new: int | str, folder: str) -> None:

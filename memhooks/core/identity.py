@@ -11,7 +11,6 @@ import os
 from memhooks.core import fastjson, state
 from memhooks.core.errors import MemHooksError
 from memhooks.core.files import read_utf8, write_atomic
-from memhooks.core.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +55,8 @@ class Identity:
         names = [name for name in self.names if name == self.names[0] or name in in_use or name in kept]
         if not git_dir or (names, git_dir) == (kept, self._own.get("git_dir")):
             return
+        from memhooks.core.locks import Lock
+
         try:
             if self._token or os.access(git_dir, os.W_OK):
                 with Lock(os.path.join(self._notes, "lock"), _WAIT_SECONDS):

@@ -22,10 +22,9 @@ if sys.platform == "win32":
         return True
 
 else:
+    import fcntl
 
     def _try_lock(descriptor: int) -> bool:
-        import fcntl  # an idle hook takes no lock
-
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -50,6 +50,8 @@ def inline(text: str, limit: int = 200) -> str:
 def token(name: str) -> str:
     """An id, path or other outside name as one short, inert word. What it cannot hold is spelt as in a URL."""
     marks, limit = (_PATH_MARKS, _PATH_BYTES) if "/" in name else (_NAME_MARKS, _NAME_BYTES)
+    if name.isascii() and len(name) <= limit and all(one.isalnum() or one in marks for one in set(name)):
+        return name
     kept = ""
     for character in reversed(name):  # the end of a path says the most
         if not (character.isalnum() or character in marks or _is_accent(character)):

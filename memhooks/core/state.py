@@ -11,7 +11,6 @@ import zlib
 from memhooks import __version__
 from memhooks.core.files import write_atomic
 from memhooks.core.glance import once_in_a_hook
-from memhooks.core.locks import Lock, LockBusyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,6 +96,8 @@ def cached(folder: str, source: str, build: Callable[[], T]) -> T:
     """What `build` makes of the file `source`, kept in `folder` until that file changes."""
     entry_path = os.path.join(folder, digest(source))
     if not (entry := _current_entry(entry_path, source)):
+        from memhooks.core.locks import Lock, LockBusyError
+
         try:
             # Building imports large libraries. When many hooks start at once, one builds and the rest wait for it.
             with Lock(os.path.join(folder, "lock"), _BUILD_WAIT_SECONDS):

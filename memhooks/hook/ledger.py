@@ -7,7 +7,6 @@ import time
 
 from memhooks.core import prompts, state
 from memhooks.core.event import Target
-from memhooks.core.locks import Lock
 from memhooks.core.quoting import without_conversations
 from memhooks.core.words import unique
 
@@ -55,6 +54,8 @@ class Ledger:
             self.prompts.extend(main.prompts[-1:])  # not told its task, it takes the parent's
 
     def __enter__(self) -> Ledger:
+        from memhooks.core.locks import Lock
+
         self._lock = Lock(self._lock_path).__enter__()
         self._load()
         return self

@@ -12,7 +12,6 @@ from memhooks.hook.warning import Reply, prepare_for_edits, refusal_for, unquote
 from memhooks.recall.plan import plan
 from memhooks.recall.scene import Scene
 from memhooks.routing.chain import active_roles
-from memhooks.routing.nested import has_tracked_hook_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -181,7 +180,11 @@ def _is_opted_in(scene: Scene, event: Event, here: Repo, ledger: Ledger) -> bool
     # A ledger shows that the conversation has met a hook file elsewhere in this repository.
     if (ledger if scene.repo is here else Ledger(scene.repo, event)).exists:
         return True
-    return event.moment != "tool" and has_tracked_hook_file(scene.repo, is_hurried=event.moment != "start")
+    if event.moment == "tool":
+        return False
+    from memhooks.routing.nested import has_tracked_hook_file
+
+    return has_tracked_hook_file(scene.repo, is_hurried=event.moment != "start")
 
 
 def _recent_anchors(scene: Scene) -> list[str]:

@@ -82,6 +82,8 @@ class LocalBackend:
             talk.is_excluded = is_excluded
         if name := _SOURCE_OF.get(request.kind):
             return [found for source in self._sources.named(name) for found in source.offer(request)]
+        for commits in self._sources.named("commits"):
+            commits.take_up(request)
         sources = self._sources.named(*only) if only else self._sources.each()
         if request.kind == "search" and not request.query:
             dated = [pair for source in sources for pair in source.between(request)]

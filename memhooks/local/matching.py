@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from math import inf, log
 
 from memhooks.core import words
@@ -61,6 +62,19 @@ class WordIndex:
             rows = self._rows(f"title:{_expression(term)}", min(posting.anywhere)) if posting.anywhere else ()
             posting.in_title = set(rows)
         return posting.in_title
+
+    def fetched(self) -> bytes:
+        """All that has been looked up, for `restore`."""
+        postings = {
+            term: ([*one.anywhere], one.count, None if one.in_title is None else [*one.in_title])
+            for term, one in self._postings.items()
+        }
+        return marshal.dumps(postings, 2)  # later versions look for repeats, which takes long over so many numbers
+
+    def restore(self, fetched: bytes) -> None:
+        for term, (anywhere, count, in_title) in marshal.loads(fetched).items():
+            posting = self._postings[term] = Posting(anywhere, count)
+            posting.in_title = None if in_title is None else set(in_title)
 
     def _rows(self, expression: str, oldest: int) -> list[int]:
         """Terms hold only letters and digits, so quoting keeps them from being FTS syntax."""

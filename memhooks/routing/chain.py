@@ -5,7 +5,6 @@ Files are read through a cache, and only a miss imports the parser.
 
 from __future__ import annotations
 
-import errno
 import os
 
 from memhooks.core import state
@@ -28,8 +27,6 @@ SPELLINGS = (HOOK_FILE, "memhooks.md", "MemHooks.md", "Memhooks.md", "MEMHOOKS.M
 # Part of the cache's path. Raise it when the same bytes come to give another summary.
 SUMMARY_VERSION = 1
 _MAX_WARNINGS = 5
-# Why a file cannot be read until it changes. Any other error may pass, so it is never cached. 0 is ours.
-_LASTING_ERRORS = (0, errno.ENOENT, errno.ELOOP, errno.ENOTDIR)
 
 
 def route_for(
@@ -107,13 +104,16 @@ def summary(repo: Repo, source: str) -> dict[str, Any]:
 
 def read(repo: Repo, source: str, *, lasting_only: bool = False) -> HookFile:
     """Parse a file afresh. One that cannot be opened comes back broken; with `lasting_only`, a passing error raises."""
+    import errno
+
     from memhooks.hookfile.parse import parse, unreadable
     from memhooks.hookfile.problems import Problem
 
     try:
         file = parse(content(repo, source), source)
     except OSError as error:
-        if lasting_only and error.errno not in _LASTING_ERRORS:
+        # These last until the file changes, and 0 is ours. Any other may pass, so it is never cached.
+        if lasting_only and error.errno not in (0, errno.ENOENT, errno.ELOOP, errno.ENOTDIR):
             raise
         return unreadable(source, Problem("error", 1, "unreadable", error.strerror or "", "make it a readable file"))
     if (name := source.rpartition("/")[2]) != HOOK_FILE:

@@ -14,6 +14,7 @@ from memhooks.core.repo import Repo
 from memhooks.core.words import words
 from memhooks.fold import archive
 from memhooks.local import database
+from memhooks.local.commits import last_task
 from memhooks.local.embeddings import store as vectors
 from memhooks.local.entities import index as graph
 from memhooks.recall import mutes
@@ -41,6 +42,7 @@ def purge(repo: Repo, texts: Iterable[str], ids: Collection[str] = ()) -> None:
     _drop_outputs(ids, repeats)
     for worktree in _files(repo.state("worktrees"), "*"):
         remove(os.path.join(worktree, "cue-matches"))
+        remove(os.path.join(worktree, last_task.FILE))
         # Deleting rows would leave their text in free pages, in the write-ahead log and among the search terms.
         with Lock(os.path.join(worktree, "records.lock"), _WAIT_SECONDS):
             database.discard(os.path.join(worktree, "records.db"))

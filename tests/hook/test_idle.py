@@ -52,7 +52,7 @@ def test_an_idle_hook_imports_nothing_slow_and_starts_no_process(example, event,
     reply, modules = probe(agent, agent.payload(event, **fields))
     assert reply == b""
     assert "memhooks.hook.ledger" in modules
-    assert modules & (LIBRARIES | SLOW | UNUSED | FOR_A_LIKELY_WARNING | {"_sqlite3"}) == set()
+    assert modules & (LIBRARIES | SLOW | UNUSED | FOR_A_LIKELY_WARNING | {"_sqlite3", "fcntl"}) == set()
 
 
 def test_a_recalling_hook_imports_no_library_either(example):

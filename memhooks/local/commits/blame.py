@@ -26,17 +26,18 @@ _MAX_JOBS_PER_HOOK = 4
 class Blame:
     """Line `n` was last changed by `hashes[owners[n - 1]]`. `names` are the paths that the file has had."""
 
-    __slots__ = ("hashes", "names", "owners", "text")
+    __slots__ = ("hashes", "lines", "names", "owners", "text")
 
     def __init__(self, hashes: list[str], owners: list[int], names: list[str], packed_text: bytes) -> None:
         self.hashes = hashes
         self.owners = owners
         self.names = names
         self.text = zlib.decompress(packed_text)  # the lines, stripped
+        self.lines = self.text.split(b"\n")
 
     def locate(self, file: str, spans: Sequence[Span]) -> list[Span]:
         """Spans of the working file as spans of these lines."""
-        head = self.text.split(b"\n")
+        head = self.lines
         try:
             working = [*map(bytes.strip, read_bytes(file, MAX_FILE_BYTES).removesuffix(b"\n").split(b"\n"))]
         except (OSError, MemHooksError):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from _bisect import bisect_right  # `bisect` would first define it in Python
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -90,6 +90,11 @@ class History:
         self._prefix = repo.prefix
         self._bumps: set[int] | None = None
 
+    def identity(self) -> str:
+        """Ids may be kept for as long as this stays. It is empty until an earlier release's index is written to."""
+        row = self.db.execute("SELECT value FROM facts WHERE name = 'identity'").fetchone()
+        return str(row[0]) if row else ""
+
     def reaches(self, commit: int) -> bool:
         return commit < len(self.reach) and self.reach[commit] == 1
 

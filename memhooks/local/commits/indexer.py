@@ -81,6 +81,7 @@ def _open(repo: Repo) -> Connection:
     with db:
         boundary = state.digest(history.shallow_boundary(repo))
         db.execute("INSERT OR IGNORE INTO facts VALUES ('shallow', ?)", (boundary,))
+        db.execute("INSERT OR IGNORE INTO facts VALUES ('identity', hex(randomblob(8)))")
     return db
 
 

@@ -176,14 +176,14 @@ class Signals:
         history = self._history
         listed = database.id_list(filter(history.reaches, self.reasons))
         # Files are -1 where a shallow history stops: git blames that commit for everything older.
-        query = f"SELECT id, time, files, traits, length, fingerprint FROM commits WHERE id IN {listed}"
-        rows = [row for row in history.db.execute(query) if row[2] >= 0 or row[0] not in self.placed]
-        now = history.time_of(history.newest_id)
+        query = f"SELECT id, max(? - time, 0), files, traits, length, fingerprint FROM commits WHERE id IN {listed}"
+        rows = history.db.execute(query, (history.time_of(history.newest_id),)).fetchall()
+        rows = [row for row in rows if row[2] >= 0 or row[0] not in self.placed]
         self.rows = {row[0]: row[3:] for row in rows}
-        self.signals["age"] = {row[0]: log(1 + max(now - row[1], 0) / (30 * _DAY)) for row in rows}
-        self.signals["length"] = {row[0]: log(1 + min(row[4], 1500) / 100) for row in rows}
+        self.signals["age"] = {row[0]: log(1 + row[1] / (30 * _DAY)) for row in rows}
+        self.signals["length"] = {row[0]: log(1 + (row[4] if row[4] < 1500 else 1500) / 100) for row in rows}
         self.signals["merge"] = {row[0]: 1.0 for row in rows if not row[2] and row[0] not in self._speakers}
-        self.signals["breadth"] = {row[0]: log(max(row[2], 1)) for row in rows}
+        self.signals["breadth"] = {row[0]: log(row[2]) if row[2] > 1 else 0.0 for row in rows}
         self.signals["bulk"] = {row[0]: log(row[2] / 20) for row in rows if row[2] > 20}
         for name, trait in (("telling", TELLING), ("reason", REASON), ("cosmetic", COSMETIC)):
             self.signals[name] = {row[0]: 1.0 for row in rows if row[3] & trait}

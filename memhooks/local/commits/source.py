@@ -7,6 +7,7 @@ from memhooks.core.locks import Lock
 from memhooks.core.questions import Candidate
 from memhooks.local import database
 from memhooks.local.commits.history import BOT, TELLING, evidence_of, index_path, open_history
+from memhooks.local.commits.last_task import LastTask
 from memhooks.local.matching import WordIndex
 from memhooks.local.source import HOOK_ROWS_PER_TERM, HOOK_WAIT_SECONDS
 
@@ -35,6 +36,7 @@ class CommitSource:
         self.delay, self.is_indexing = "", False
         self.history: History | None = None
         self.words: WordIndex | None = None
+        self._task: LastTask | None = None
 
     def refresh(self, progress: Progress | None, wait: float) -> str:
         from memhooks.local.commits import graph, indexer
@@ -56,6 +58,12 @@ class CommitSource:
         elif history:
             self.words = WordIndex(history.db, history.size, history.newest_id)
 
+    def take_up(self, request: Request) -> None:
+        """Before any source is asked about a hook's task, since all weigh its words by this index too."""
+        self._task = None
+        if self.history and self.words and request.kind == "task" and self.sources.unasked and request.query:
+            self._task = LastTask(self.sources.repo, self.history, self.words, request)
+
     def offer(self, request: Request) -> Iterable[Candidate]:
         history, words = self.history, self.words
         self.delay = "" if self.delay == _BLAMING else self.delay  # that held for the last request alone
@@ -67,6 +75,8 @@ class CommitSource:
             from memhooks.local.commits.task_search import TaskSearch
 
             search = TaskSearch(self.sources, self.head, history, words, request)
+            if self._task:
+                self._task.keep()
             self.delay = self.delay or ("" if search.is_complete else _BLAMING)
             return search.candidates()
         from memhooks.local.commits import word_search

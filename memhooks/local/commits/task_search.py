@@ -214,7 +214,7 @@ class TaskSearch:
         owners = [*map([ids.get(sha, 0) for sha in blame.hashes].__getitem__, blame.owners)]
         hits = code_words.hits_of(blame.text, self._query, _HOOK_HITS if self._sources.unasked else inf)
         found.add_code_words(path, owners, hits)
-        asked, lines = self._paths[path], blame.text.split(b"\n")
+        asked, lines = self._paths[path], blame.lines
         spans = blame.locate(self._on_disk[path], asked) if asked else []
         if self._request.unasked:
             found.add_functions(owners, lines, hits, spans)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from math import log
 
 from memhooks.core import state
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _CONSIDERED, _CONSIDERED_WITH_EXCLUDES = 100, 1000
 _COMMITS_OF_PLACE = 2000
 _MAX_CUES_CACHED = 200
+_FORMAT = 2
 
 
 def matches(history: History, index: WordIndex, query: Query, request: Request) -> list[Match]:
@@ -67,16 +69,17 @@ def cached_candidates(
 ) -> Iterator[Candidate]:
     """A cue's best matches are kept until HEAD moves: every conversation and subagent starts by asking the same."""
     path = sources.repo.worktree_state("cue-matches")
-    version = (head, [source.words.size for source in sources.all if source.words])
+    version = (_FORMAT, head, [source.words.size for source in sources.all if source.words])
     stored = state.load(path)
     by_cue = stored[1] if stored and stored[0] == version and len(stored[1]) < _MAX_CUES_CACHED else {}
     key = (request.query, *request.paths, request.entities, request.tags, bool(request.exclude), request.unasked)
     found = None
     if key not in by_cue:
         found = search()
-        by_cue[key] = len(found), {sha: (score, evidence()) for _, sha, score, evidence in found[: 2 * request.limit]}
+        first = {sha: (score, evidence()) for _, sha, score, evidence in found[: 2 * request.limit]}
+        by_cue[key] = marshal.dumps((len(found), first))  # so that loading the file unpacks no other cue's
         state.save(path, (version, by_cue))
-    total, first = by_cue[key]
+    total, first = marshal.loads(by_cue[key])
     rows = history.ids_of(first)
     yield from (
         history.candidate(rows[sha], score, evidence) for sha, (score, evidence) in first.items() if sha in rows
