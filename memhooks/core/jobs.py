@@ -26,7 +26,7 @@ JOBS = {
     "capture": "memhooks.store.capture:capture_job",
     "summarise": "memhooks.store.summaries.writing:summarise_job",
     "blame": "memhooks.local.commits.git_blame:blame_job",
-    "dossier": "memhooks.guard.past:dossier_job",
+    "dossier": "memhooks.hook.warning:prepare_job",
     "graph": "memhooks.local.commits.graph:graph_job",
     "vectors": "memhooks.local.embeddings.building:vectors_job",
     "embed": "memhooks.local.embeddings.building:embed_job",

@@ -141,6 +141,15 @@ def prepare_for_edits(scenes: Sequence[Scene], event: Event) -> None:
                 dossier.prepare(scene.repo, path)
 
 
+def prepare_job(repo: Repo, path: str) -> None:
+    """Ask git now all that the file's first edit would have to."""
+    from memhooks.guard.past import dossier_job
+    from memhooks.maintain.eligibility import eligible
+
+    dossier_job(repo, path)
+    eligible(repo, [path])
+
+
 def _is_on(scene: Scene) -> bool:
     return scene.settings.values.get("guard") != "off" and bool(scene.repo.git_dir)
 

@@ -46,9 +46,13 @@ def eligible(repo: Repo, paths: Sequence[str]) -> list[str]:
     cache = repo.worktree_state("eligible")
     verdicts: dict[str, tuple[object, bool]] = state.load(cache) or {}
     rules = {path: _rule_stamps(repo, path) for path in paths}
-    if unknown := [path for path in paths if path not in verdicts or verdicts[path][0] != rules[path]]:
+
+    def grounds(path: str, is_eligible: bool) -> object:
+        return rules[path], is_eligible or repo.head()  # a commit may have made an ignored file tracked
+
+    if unknown := [path for path in paths if not (old := verdicts.get(path)) or old[0] != grounds(path, old[1])]:
         kept = _not_ignored(repo, unknown)
-        verdicts.update({path: (rules[path], path in kept) for path in unknown})
+        verdicts.update({path: (grounds(path, path in kept), path in kept) for path in unknown})
         state.save(cache, dict([*verdicts.items()][-_MAX_VERDICTS:]))
     return [path for path in paths if verdicts[path][1]]
 
@@ -95,7 +99,7 @@ def _rule_stamps(repo: Repo, path: str) -> str:
         files += [os.path.join(repo.common_dir, name) for name in ("config", "info/exclude", "info/attributes")]
         files += [os.path.join(config, "git", name) for name in ("config", "ignore", "attributes")]
         files += [os.path.join(home, name) for name in (".gitconfig", ".gitignore", ".gitignore_global")]
-    return state.digest(repr([repo.head(), *map(state.stamp, files)]))  # a commit may have made the file tracked
+    return state.digest(repr([*map(state.stamp, files)]))
 
 
 def _not_ignored(repo: Repo, paths: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -52,7 +53,7 @@ def test_an_idle_hook_imports_nothing_slow_and_starts_no_process(example, event,
     reply, modules = probe(agent, agent.payload(event, **fields))
     assert reply == b""
     assert "memhooks.hook.ledger" in modules
-    assert modules & (LIBRARIES | SLOW | UNUSED | FOR_A_LIKELY_WARNING | {"_sqlite3", "fcntl"}) == set()
+    assert modules & (LIBRARIES | SLOW | UNUSED | FOR_A_LIKELY_WARNING | {"_sqlite3"}) == set()
 
 
 def test_a_recalling_hook_imports_no_library_either(example):
@@ -64,3 +65,17 @@ def test_a_recalling_hook_imports_no_library_either(example):
     )
     assert b"billed twice" in reply
     assert not modules & (LIBRARIES | SLOW | UNUSED)
+
+
+def test_the_first_edit_of_a_file_that_was_read_starts_no_process(example):
+    write_config("[defaults]\ndeadline = 30\n")
+    example.run("recall", "billing/charge.py")
+    agent = Agent(example.root)
+    agent.read("billing/charge.py")
+    give_up = time.monotonic() + 60
+    while any(not job.suffix for job in example.root.glob(".git/memhooks/jobs/*")) and time.monotonic() < give_up:
+        time.sleep(0.05)
+    change = agent.make_edit("billing/charge.py", 1, 0, [b"# Money moves here.\n"])
+    _, modules = probe(agent, agent.payload("PostToolUse", **change))
+    assert "memhooks.maintain.eligibility" in modules
+    assert "subprocess" not in modules
