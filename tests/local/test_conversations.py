@@ -149,6 +149,27 @@ def test_the_pieces_of_a_decision_come_together_without_the_talk_between(app):
     assert "helper number 5" not in given
 
 
+@pytest.mark.parametrize(
+    ("asked", "answer"),
+    [
+        ("And the pages that time out?", "list them at the end, with no second attempt"),
+        ("Pages stay in order.", "The archive. No merge dialog, people click whatever makes it go away."),
+    ],
+    ids=["an answer that sounds like an order", "a remark with a word of the workflow"],
+)
+def test_what_is_said_next_stays_with_a_decision(app, asked, answer):
+    rule = "U: no, never use threads here, because the vendor bans our key"
+    keep(app, f"U: speed it up\nread app/fetch.py\nA: I'll add workers.\n{rule}\nA: {asked}\nU: {answer}\n{CHORES}")
+    given = Agent(app.root).read("app/fetch.py")
+    assert REJECTION in given and answer in given and "helper number" not in given
+
+
+def test_what_others_demand_is_no_aside_although_it_changes_the_subject(app):
+    demand = "legal cornered me about minors. Their pages are held until the 25th birthday"
+    keep(app, f"U: why is this slow?\nread app/fetch.py\nA: It waits on the network.\nU: {demand}\nA: {'I see. ' * 10}")
+    assert demand in Agent(app.root).read("app/fetch.py")
+
+
 def test_a_long_excerpt_comes_whole_after_a_read_and_within_1000_tokens(app):
     reason = "The vendor counts every connection against our key, so a second one is never safe. " * 4
     keep(app, THREADS + "".join(f"U: Rule {n}: {reason}End {n}.\nA: Noted.\nread app/fetch.py\n" for n in range(12)))

@@ -108,7 +108,7 @@ def _gathered(seed: _Piece, free: list[_Piece], rarity: dict[str, float]) -> lis
             is_detail = len(said) < _GIST_BYTES and (said.lower().startswith("why") or piece.edited & seed.edited)
             least = _PIECE if piece.opens and len(piece.exchange.stems) < _BRIEF_STEMS else _FIRM
             leads_up = any(_leads_up(piece, later) for later in group if later.stance.strength >= least)
-            follows = piece.reacts and len(said) < _GIST_BYTES and any(one.place == piece.place - 1 for one in group)
+            follows = len(said) < _GIST_BYTES and any(_follows(piece, earlier) for earlier in group)
             return leads_up or follows or bool(is_detail and closeness[piece] >= 1.5 * _RELATED)
         is_elsewhere = piece.edited and seed.edited and piece.edited.isdisjoint(seed.edited)
         return closeness[piece] >= _RELATED or not (is_elsewhere and piece.stance.corrects)
@@ -130,6 +130,12 @@ def _leads_up(piece: _Piece, later: _Piece) -> bool:
     if later.place == piece.place + 1:
         return bool(shared or later.lead or piece.exchange.read or piece.opens)
     return piece.opens and shared >= max(len(piece.exchange.stems) - _BRIEF_STEMS, 1)
+
+
+def _follows(piece: _Piece, earlier: _Piece) -> bool:
+    """Whether it is the next thing said on the matter. An answer in mid-decision may sound like an order."""
+    is_asked = earlier.stance.strength >= _SEED and earlier.exchange.last_words.endswith(("?", "？"))
+    return piece.place == earlier.place + 1 and bool(piece.reacts or piece.stance.strength or is_asked)
 
 
 def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:

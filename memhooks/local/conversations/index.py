@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 8
+VERSION = 9
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16

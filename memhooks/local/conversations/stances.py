@@ -169,7 +169,7 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
     is_conceded = bool(before and _CONCEDED.search(reply)) and has_subject
     is_taken_in = bool(has_subject and told and (is_conceded or _TAKEN_IN.match(reply)))
     is_nodded = bool(remarks and 0 < len(exchange.last_words) < _NOD_CHARS)
-    has_rule, has_reason = bool(RULE.search(told)), bool(REASON.search(told))
+    has_rule, has_reason, cites_others = (bool(sign.search(told)) for sign in (RULE, REASON, _OUTSIDERS))
     # A figure that the agent is told, and does nothing with yet.
     sets_value = _is_in_passing(exchange) and has_subject and bool(_QUANTITY.search(told)) and not _REPORT.search(told)
     answer = _as_answer(said, before.last_words) if before else 0
@@ -183,7 +183,7 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
         0.2 * bool(statements and before and _is_foreign(said)),
         0.2 * bool(statements and is_at_work and not is_isolated),
         0.15 * bool(remarks and _RETURN.search(told)),
-        0.3 * bool(_OUTSIDERS.search(told)),
+        0.3 * cites_others,
         0.25 * bool(exchange.interrupts and has_subject and told),
         (0.35 if statements else 0.15) * is_redone,
         0.3 * is_taken_in or 0.15 * is_nodded,
@@ -194,7 +194,8 @@ def stance_of(exchange: Exchange, before: Exchange | None, *, is_isolated: bool 
     is_steered = (is_redone or is_conceded or exchange.interrupts) and bool(statements or has_rule or has_reason)
     is_steered &= not (said.endswith(("?", "？")) and not has_rule) and not _is_relayed(exchange.said, told)
     if not (is_refused or objects):
-        is_aside = is_isolated and not (has_rule or answer or is_taken_in or is_nodded or is_steered or exchange.edits)
+        is_heeded = answer or is_taken_in or is_nodded or is_steered or exchange.edits
+        is_aside = is_isolated and not (has_rule or cites_others or is_heeded)
         strength *= 0.6 if is_aside or _is_relayed(exchange.said, told) else 1
     if not (remarks or answer or has_rule or sets_value) and strength < _LEAST_WITHOUT_REMARK:
         return Stance()
