@@ -36,7 +36,10 @@ from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 
 SETS = {
-    "tuned": ("box_office", "water_meters", "build_tool", "game_server", "lab_data", "tuning", "later"),
+    "tuned": (
+        *("box_office", "water_meters", "build_tool", "game_server", "lab_data"),
+        *("claims", "whiteboard", "home_energy", "tuning", "later"),
+    ),
     # Most of their talk is far from the code, and shares few words with it.
     "tuned_distant": ("terse", "meal_boxes", "fleet", "backups", "car_washes", "podcasts", "vets"),
     "held_out": ("held_out_1", "held_out_2", "held_out_3"),  # no rule may be tuned on these
