@@ -78,8 +78,12 @@ def is_small_talk(prompt: str) -> bool:
 
 
 def carries_on(prompt: str) -> bool:
-    """Whether it points back to earlier work, by saying so or by naming nothing else."""
-    return not (has_subject(prompt) and _RESUMING.isdisjoint(words.terms(prompt)))
+    """Whether it points back to earlier work, by naming nothing else or by opening with that.
+
+    Further on, "resume" and "continue" are mostly what the code does.
+    """
+    opening = next((term for term in words.terms(prompt) if term in _RESUMING or not is_filler(term)), "")
+    return not has_subject(prompt) or opening in _RESUMING
 
 
 def has_subject(prompt: str) -> bool:

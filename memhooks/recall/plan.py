@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # How far down a ranking each looks. An edit looks past its pack, since the read before it took the best.
 _DEPTHS = {"request": 10, "prompt": 10, "read": 3, "edit": 8}
 _ANSWERS_PER_CUE = 3
+_CARRIED_ON = 3  # with no prompt to weigh them against, the gate lets through all that touched an anchor
 _MAX_CUES = 40
 _RECENT_DAYS = 7
 _RECENT_MEMORIES = 5
@@ -48,7 +49,7 @@ def plan(
         if paths or occasion == "request" or prompts.has_subject(scene.prompt):
             questions += _about_task(scene, scene.task, paths, scene.anchors, _DEPTHS[occasion])
         if scene.unseen_anchors and prompts.carries_on(scene.prompt):
-            questions += _about_task(scene, "", {}, scene.unseen_anchors, _DEPTHS[occasion])
+            questions += _about_task(scene, "", {}, scene.unseen_anchors, _CARRIED_ON)
         questions += _from_routes(scene)
     for question in questions:
         request = question.request

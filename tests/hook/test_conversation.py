@@ -213,7 +213,7 @@ def test_one_rare_name_is_enough(project):
     assert "evictions" in Agent(project.root).prompt("Should we switch to Redis?")
 
 
-@pytest.mark.parametrize("prompt", ["carry on", "continue with the migration"])
+@pytest.mark.parametrize("prompt", ["carry on", "continue with the migration", "ok, please resume the migration"])
 def test_a_new_conversation_that_carries_on_is_steered_by_the_anchors(project, prompt):
     project.commit("Size the walrus pool by cores", {"src/a.py": "1\n"}, LONG_AGO)
     project.run("init")
@@ -221,6 +221,15 @@ def test_a_new_conversation_that_carries_on_is_steered_by_the_anchors(project, p
     Agent(project.root).edit("src/a.py", 1, 1, [b"2\n"])
     assert "walrus" in Agent(project.root).prompt(prompt)
     assert Agent(project.root).prompt("What is the capital of Peru?") == ""
+
+
+def test_carrying_on_brings_a_few_commits_and_code_that_resumes_brings_none(project):
+    for animal in ("walrus", "otter", "heron", "badger", "lynx"):
+        project.commit(f"Size the {animal} pool by cores", {"src/a.py": f"{animal}\n"}, LONG_AGO)
+    project.run("init")
+    Agent(project.root).edit("src/a.py", 1, 1, [b"2\n"])
+    assert Agent(project.root).prompt("continue").count("pool by cores") == 3
+    assert Agent(project.root).prompt("a download should resume after a timeout") == ""
 
 
 def test_a_path_in_another_repository_is_served_when_it_is_due(example, project):
