@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     Precedent: TypeAlias = tuple[str, str, str, int, bytes]
 
 REVERTED, UNDONE, REJECTED = "reverted", "undone", "rejected"
-_FORMAT = 3
+_FORMAT = 4
 
 
 class Dossier:

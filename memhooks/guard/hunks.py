@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from memhooks.core.event import Span
 
@@ -38,6 +38,25 @@ class Hunk:
         before, after = old[max(start - CONTEXT, 0) : start], old[start + len(self.marked(b"-")) :][:CONTEXT]
         lines = [*(b" " + line for line in before), *self.lines, *(b" " + line for line in after)]
         return Hunk(self.old_start - len(before), self.new_start - len(before), lines)
+
+    def placed_in(self, lines: list[bytes], places: Mapping[bytes, Sequence[int]]) -> Hunk:
+        """With the lines that are now around it, if it has one place there. `places` finds a stripped line's numbers.
+
+        An addition has no lines of its own to be found by, and so keeps the one before it.
+        """
+        changed = [at for at, line in enumerate(self.lines) if line[:1] != b" "]
+        if not changed:
+            return self
+        first = changed[0] if self.marked(b"-") else max(changed[0] - 1, 0)
+        core = Hunk(0, 0, self.lines[first : changed[-1] + 1])
+        old = [line.strip() for line in core.marked(b" -")]
+        starts = places.get(old[0], ()) if old else ()
+        starts = [at for at in starts if [line.strip() for line in lines[at : at + len(old)]] == old]
+        if len(starts) != 1:
+            return self
+        before, after = lines[max(starts[0] - CONTEXT, 0) : starts[0]], lines[starts[0] + len(old) :][:CONTEXT]
+        core.lines = [*(b" " + line for line in before), *core.lines, *(b" " + line for line in after)]
+        return core
 
     def span(self, *, old: bool = False) -> Span:
         """From the first changed line to the last, in the new file or the old. A gap counts as the line after it."""

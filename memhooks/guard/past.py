@@ -129,7 +129,11 @@ class Past:
         listed = database.id_list(commit for *_, commit in wanted)
         hashes = dict(history.db.execute(f"SELECT id, sha FROM commits WHERE id IN {listed}"))
         patches, language = self._patches(hashes.values(), [known.path, *known.earlier]), known.language()
-        code = b" ".join(language.tokens(known.text.splitlines())) if reverts else b""
+        lines = known.text.splitlines()
+        code = b" ".join(language.tokens(lines)) if reverts else b""
+        places: dict[bytes, list[int]] = {}
+        for number, line in enumerate(lines):
+            places.setdefault(line.strip(), []).append(number)
         for kind, ground, commit in dict.fromkeys(wanted):
             hunks = patches.get(hashes[commit], [])
             hunks = [hunk.inverse() for hunk in hunks] if commit == ground else hunks
@@ -137,7 +141,7 @@ class Past:
                 continue
             if kind == REVERTED and all(b" ".join(language.tokens(hunk.marked(b" +"))) in code for hunk in hunks):
                 continue  # it is back in the file, by a commit that did not say so
-            shape = Shape(hunks, language)
+            shape = Shape([hunk.placed_in(lines, places) for hunk in hunks], language)
             if shape.size:
                 packed = marshal.dumps((tuple(shape.gained), tuple(shape.lost), tuple(shape.names)))
                 known.precedents.append((kind, hashes[ground], hashes[commit], shape.size, packed))

@@ -96,7 +96,7 @@ def _tool_targets(payload: Payload, result: Payload, cwd: str) -> list[Target]:
             walk = Walk(text_at(given, "command"), targets.resolve(text_at(given, "workdir"), cwd) or cwd)
             if walk.cwd and walk.cwd != cwd and os.path.isdir(walk.cwd):
                 memos.put(key, (call, cwd, walk.cwd))
-            return walk.targets
+            return walk.touched()
         case str(tool):  # from a plugin or an MCP server
             from memhooks.runtimes.mcp_tools import file_targets
 

@@ -1,5 +1,6 @@
 """Warnings through the real hook."""
 
+import os
 import subprocess
 import sys
 import time
@@ -35,6 +36,37 @@ def test_it_is_counted_across_edits_and_shell_writes(billing, agent):
     assert not edit(agent, POST, half)
     billing.write("pay.py", FIXED.replace(POST, RETRY))
     assert warnings(agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "sed -i -f more.sed pay.py"}))
+
+
+UNNAMED_WRITES = [
+    "git diff tried~ tried | git apply",
+    "git diff tried~ tried | patch -p1",
+    "bash -c 'git checkout tried -- pay.py' && git status",
+    "git restore --source tried pay.py",
+    "git cherry-pick -n tried",
+    "git diff --name-only tried | xargs sed -i '/raise LookupError\\|is None/d'",
+    "find . -name '*.py' -exec sed -i '/raise LookupError\\|is None/d' {} +",
+    f"python - <<'END'\nopen('pay.py', 'w').write({FIXED.replace(POST, RETRY)!r})\nEND",
+]
+
+
+@pytest.mark.parametrize("command", UNNAMED_WRITES, ids=lambda command: command[:40])
+def test_a_command_that_does_not_name_its_files_is_warned_of(billing, agent, command):
+    subprocess.run(["bash", "-c", command], cwd=billing.root, check=True, capture_output=True)
+    assert warnings(agent.send("PostToolUse", tool_name="Bash", tool_input={"command": command}))
+
+
+def test_such_a_command_is_not_blamed_for_a_file_that_was_changed_long_before(billing, agent):
+    os.utime(billing.write("pay.py", FIXED.replace(POST, RETRY)), (0, time.time() - 3600))
+    assert agent.send("PostToolUse", tool_name="Bash", tool_input={"command": "git apply other.diff"}) == ""
+
+
+def test_a_small_change_is_known_after_the_lines_around_it_have_changed(billing, agent):
+    billing.commit("Wait longer", {"pay.py": FIXED.replace("= 30", "= 60")})
+    billing.git("revert", "--no-edit", "HEAD")
+    billing.commit("Other work", {"pay.py": FIXED.replace("LIMIT = 30\n", "LIMIT = 30\nDELAY = 1\n")})
+    assert not edit(agent, "LIMIT = 30\n", "LIMIT = 45\n")
+    assert edit(agent, "LIMIT = 45\n", "LIMIT = 60\n")
 
 
 def test_a_small_part_of_a_change_to_several_files_is_not_yet_a_repeat(billing, agent):

@@ -6,7 +6,7 @@ import os
 
 from memhooks.core.event import Target
 from memhooks.runtimes import targets
-from memhooks.runtimes.shell.programs import LINE_PRESERVING, PROGRAMS, Call
+from memhooks.runtimes.shell.programs import LINE_PRESERVING, PROGRAMS, Call, writes_unnamed_files
 from memhooks.runtimes.shell.syntax import UNKNOWN, Command, split_commands
 
 _MAX_COMMANDS = 100
@@ -25,6 +25,7 @@ class Walk:
     def __init__(self, line: str, cwd: str, depth: int = 0) -> None:
         self.targets: list[Target] = []
         self.cwd: str | None = cwd
+        self._wrote_in: str | None = None  # where a command last ran that does not name the files that it writes
         self._previous: str | None = None
         self._depth = depth
         outer: list[str | None] = []
@@ -36,6 +37,14 @@ class Walk:
                 self.cwd = outer.pop() if outer else self.cwd
             else:
                 stream = self._run(command, stream if command.is_piped else None)
+
+    def touched(self) -> list[Target]:
+        """For a line that has just run: its `targets`, and the files that it wrote without naming them."""
+        if not self._wrote_in:
+            return self.targets
+        from memhooks.runtimes.shell.unnamed_writes import just_edited
+
+        return [*self.targets, *just_edited(self._wrote_in)]
 
     def _run(self, command: Command, piped: list[Target] | None) -> list[Target]:
         """Record one command's targets, and return the reads whose lines it passes down a pipe."""
@@ -50,13 +59,16 @@ class Walk:
         elif program in _SHELLS and self._depth < _MAX_NESTED_SHELLS:
             options, operands = call.parse("-o")
             script = operands[0] if "-c" in options and operands else command.here_document
-            found = Walk(script, cwd, self._depth + 1).targets
+            inner = Walk(script, cwd, self._depth + 1)
+            found, self._wrote_in = inner.targets, inner._wrote_in or self._wrote_in
         elif program in ("apply_patch", "applypatch"):
             from memhooks.runtimes.patch import patch_targets
 
             found = patch_targets(command.here_document or "".join(arguments), cwd)
         elif program in PROGRAMS:
             found = PROGRAMS[program](call)
+        if writes_unnamed_files(program, arguments, command.here_document):
+            self._wrote_in = self.cwd
         every = [*redirected, *found, *call.changed(command.outputs)]
         self.targets += [target for target in every if UNKNOWN not in target.path + (target.moved_from or "")]
         return found if program in LINE_PRESERVING else []
@@ -70,7 +82,7 @@ class Walk:
 
 def shell_targets(line: str, cwd: str) -> list[Target]:
     """The targets of a command line that started in `cwd`."""
-    return Walk(line, cwd).targets
+    return Walk(line, cwd).touched()
 
 
 def start_of(line: str, ended_in: str) -> str:

@@ -33,7 +33,7 @@ class _PowerShellWalk(Walk):
 
 
 def powershell_targets(line: str, cwd: str) -> list[Target]:
-    return _PowerShellWalk(with_posix_escapes(line), cwd).targets
+    return _PowerShellWalk(with_posix_escapes(line), cwd).touched()
 
 
 def native_targets(line: str, cwd: str) -> list[Target]:

@@ -20,6 +20,7 @@ SEARCH_OPTIONS = (
     " --context --after-context --before-context --include --exclude --exclude-dir --sort"
 )
 _GIT_OPTIONS = "-n -L -S -G --grep --author --since --until"
+_INTERPRETERS = ("python", "node", "ruby", "php", "bun", "deno", "uv")
 
 
 class Call:
@@ -201,6 +202,20 @@ def _git(call: Call) -> list[Target]:
     found = inner.existing(named, "search" if verb == "ls-files" else "read")
     spans = [span for span in line_ranges.sed_lines(lines) if span[1] > 0]
     return [Target(target.path, spans, target.action) for target in found]
+
+
+def writes_unnamed_files(program: str, arguments: list[str], here_document: str) -> bool:
+    """Whether it applies a patch, brings back an earlier version, or runs an edit or an inline script that writes."""
+    given = set(arguments)
+    if program == "git":
+        is_uncommitted_pick = "cherry-pick" in given and not given.isdisjoint(("-n", "--no-commit"))
+        return is_uncommitted_pick or not given.isdisjoint(("apply", "restore")) or given >= {"checkout", "--"}
+    if program in ("xargs", "find"):
+        is_in_place = any(word.startswith(("-i", "-pi", "--in-place")) for word in given - {"-iname", "-ipath"})
+        return is_in_place and not given.isdisjoint(("sed", "perl"))
+    if program.rstrip("0123456789.") in _INTERPRETERS:
+        return any("write" in text or "file_put" in text for text in (here_document, *arguments))
+    return program == "patch"
 
 
 # Their output is the lines of their input, so that a filter after them in a pipe picks lines of the file.
