@@ -92,13 +92,14 @@ def dispatch(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # A reader may leave early, as `head` does. That is no failure, and must not turn a verdict into a pass.
+    status = int(arguments[:1] in (["check"], ["validate"], ["doctor"]))
     try:
         args = build(arguments[:1]).parse_args(arguments)
-        status: int = args.run(args)
+        status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return 130
     except Exception as error:

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 
 from memhooks.commands import _found
+from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.files import decode, read_bytes
 from memhooks.core.quoting import cut, without_sign_offs
 from memhooks.core.redact import printable
@@ -46,7 +47,10 @@ def run(args: argparse.Namespace) -> int:
     else:
         change = changes.uncommitted(repo, staged=args.staged)
     if args.message:
-        change.meant += changes.meant_by(decode(read_bytes(args.message, diffs.MAX_BYTES)))
+        try:
+            change.meant += changes.meant_by(decode(read_bytes(args.message, diffs.MAX_BYTES)))
+        except (OSError, MemHooksError) as error:
+            raise UsageError(f"cannot read the message {args.message}: {getattr(error, 'strerror', error)}") from None
     result = verdict_on(repo, change, personal=args.format != "github")
     if args.format == "json":
         print(json.dumps(result.as_json(), indent=2, ensure_ascii=False))

@@ -1,6 +1,8 @@
 """`memhooks check`, on each kind of input."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -8,7 +10,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.guard import diffs
 from tests.guard import CHECK, FIXED, POST, REASON, RETRY, REWORDED, short, warnings
 from tests.serve import with_client
-from tests.support import Project, write_config
+from tests.support import MEMHOOKS, Project, write_config
 
 AGAIN = {"pay.py": FIXED.replace(POST, REWORDED)}
 
@@ -36,6 +38,19 @@ def test_a_diff_is_checked_before_and_after_it_is_committed(billing, tmp_path, o
     billing.run("check", "-", stdin=diff, status=1)
     billing.commit("Try again", AGAIN)
     billing.run("check", "-", stdin=diff, status=1)
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_warning_fails_it_although_nobody_reads_it(billing, unbuffered):
+    billing.write("pay.py", AGAIN["pay.py"])
+    env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    with subprocess.Popen([MEMHOOKS, "check"], cwd=billing.root, env=env, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 1
+
+
+def test_a_missing_message_is_bad_input_and_no_warning(billing):
+    assert "nope: No such file" in billing.run("check", "--staged", "--message", "nope", status=2).stderr
 
 
 def test_a_trailer_says_that_it_is_meant(billing, tmp_path):
