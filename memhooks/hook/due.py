@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # Those stop at the second. The rest is the reserve, and the guard's warnings do not count at all.
 _SHARE_FOR_READS, _SHARE_FOR_OTHERS = 0.7, 0.8
 _SMALLEST_REPLY = 600
+_LEAST_RESERVE = 1200  # a fifth of a small cap would not hold one reply beside the notices
 _FILES_IN_MIND = 8
 # The most memories in one reply, and the most bytes for them after a tool call.
 _MEMORIES = {"start": 5, "read": 3, "edit": 3, "prompt": 10}
@@ -181,7 +182,9 @@ class Due:
 
     def _left_of(self, share: float) -> int:
         """Bytes up to that share of the cap. There is always room left to say that it is spent."""
-        return min(int(self._cap * share), self._cap - _ROOM_FOR_NOTICE) - self._ledger.spent
+        most = self._cap - _ROOM_FOR_NOTICE
+        most = most if share == 1 else min(max(self._cap - _LEAST_RESERVE, _SMALLEST_REPLY), most)
+        return min(int(self._cap * share), most) - self._ledger.spent
 
     def _note_usage(self, answers: Sequence[Answer], shown: Sequence[Candidate]) -> None:
         conversation = state.digest(self._event.conversation)

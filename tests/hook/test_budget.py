@@ -68,6 +68,17 @@ def test_prompts_spend_the_budget_and_what_matters_still_comes(shop):
     assert "out of budget" not in agent.send("SessionStart", source="compact")
 
 
+def test_a_small_budget_has_a_reserve_too(shop):
+    write_config("[defaults]\ndeadline = 30\nconversation_tokens = 500\n")
+    for number, subject in enumerate(SUBJECTS):
+        store(shop, f"note{number}", f"The {subject} is measured twice. " * 60, f"part{number}.py")
+    shop.run("index")
+    agent = Agent(shop.root)
+    replies = [agent.prompt(f"Change the {subject} in part{number}.py") for number, subject in enumerate(SUBJECTS)]
+    assert "walrus tusk" in replies[0] and not replies[-1]
+    assert CRITICAL in agent.edit("pay.py", 1, 1, [b"x = 2\n"])
+
+
 def test_what_matters_takes_the_first_places_of_a_reply(shop):
     store(shop, "signature", CRITICAL, "sync.py", "critical")
     for number in range(5):
