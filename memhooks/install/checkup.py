@@ -17,11 +17,11 @@ from memhooks.install.changes import settings_text, shown
 from memhooks.install.documents.tree import DocumentError
 from memhooks.install.parts import NAME
 from memhooks.install.table import INSTALLERS, found_runtimes
+from memhooks.install.wiring import active_hook_files
 from memhooks.local.health import index_health, unreadable_files
 from memhooks.recall.mutes import Mutes
 from memhooks.remote.inspection import check_backends
 from memhooks.routing.display import count
-from memhooks.routing.tree import hook_files
 from memhooks.routing.validation import check
 from memhooks.store import usage
 from memhooks.store.summaries import health as summaries
@@ -65,7 +65,7 @@ def _project(repo: Repo, settings: Settings) -> Iterator[Check]:
     config = shown(Path(config_path()))
     for warning in settings.warnings:
         yield Check("config", "problem", warning, f"correct it in {config}")
-    sources = hook_files(repo)
+    sources = active_hook_files(repo)
     if settings.is_paused:
         yield Check("project", "note", "hooks stay silent until the config can be read", f"correct {config}")
     elif settings.enabled is False:

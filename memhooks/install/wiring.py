@@ -14,6 +14,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
 from memhooks.install import changes
 from memhooks.install.parts import Part
+from memhooks.routing.chain import hook_file_in
 from memhooks.routing.tree import hook_files
 
 
@@ -82,4 +83,9 @@ def folder_from(variable: str, default: Path) -> Path:
 
 def is_opted_in(repo: Repo) -> bool:
     enabled = load_settings(repo).enabled
-    return bool(hook_files(repo)) if enabled is None else enabled
+    return bool(active_hook_files(repo)) if enabled is None else enabled
+
+
+def active_hook_files(repo: Repo) -> list[str]:
+    """The root's counts even if git ignores it, as where somebody tries MemHooks without their team."""
+    return [*dict.fromkeys(filter(None, [hook_file_in(repo, ""), *hook_files(repo)]))]

@@ -99,3 +99,10 @@ def test_a_fault_in_the_config(run, healthy):
     write_config("[defaults\n")
     [problem] = checks(run, "problem")
     assert "config.toml" in problem
+
+
+def test_a_hook_file_that_git_ignores_opts_in_as_it_does_for_hooks(project):
+    project.write(".git/info/exclude", "MEMHOOKS.md\n")
+    assert "not opted in" in project.run("doctor", status=None).stdout
+    project.run("init")
+    assert "not opted in" not in project.run("doctor", status=None).stdout
