@@ -95,7 +95,9 @@ def _kept(answer: Answer, excluded: set[str]) -> list[Candidate]:
     for candidate in gate.admitted(allowed(), request):
         if candidate.memory.text.strip():
             kept.setdefault(_keyed(candidate, answer).key, candidate)
-            for sequel in candidate.sequels if len(kept) <= _SEQUELS_FOR_FIRST else ():
+            # A hook gives few commits, and a reverted one is no use without the reason.
+            is_followed = len(kept) <= _SEQUELS_FOR_FIRST or "worth" in candidate.evidence
+            for sequel in candidate.sequels if is_followed else ():
                 if not excludes.covers(sequel):
                     kept.setdefault((later := _keyed(Candidate(sequel), answer)).key, later)
         if len(kept) >= depth:

@@ -1,5 +1,6 @@
 """The gate through the real hook, in a tiny history, a young one and a long one."""
 
+import re
 import shutil
 import subprocess
 
@@ -72,6 +73,16 @@ def test_an_overwritten_decision_comes_before_the_edit_for_a_prompt_in_other_wor
     agent = Agent(shop.root)
     given = agent.prompt(prompt) + agent.read("charge.py")
     assert all(line in given for line in DECISION.split("\n"))
+
+
+def test_each_reverted_commit_comes_with_its_revert(shop):
+    for animal in ("walrus", "otter", "heron"):
+        tried = shop.commit(f"Grow the {animal} pool", {"pdf.py": f"margin = '{animal}'\n"})
+        shop.commit(f"Take it back\n\nThis reverts commit {tried}.\n\nIt bit us.", {"pdf.py": "margin = 1\n"})
+    shop.run("recall", "pdf.py")
+    given = Agent(shop.root).prompt("Grow the walrus, otter and heron pools in pdf.py")
+    reverts = re.findall(r"\[reverted by (\w+)", given)
+    assert reverts and all(f"commit {revert}" in given for revert in reverts)
 
 
 def test_words_of_the_workflow_bring_no_commit(shop):
