@@ -55,6 +55,8 @@ class ConversationSource:
         if db:
             from memhooks.local.conversations.shelf import Shelf
 
+            if self.sources.unasked:
+                database.read_briefly(db)
             self.shelf = Shelf(self.sources.repo, db, place.folders[0], unasked=self.sources.unasked)
 
     def offer(self, request: Request) -> Iterable[Candidate]:

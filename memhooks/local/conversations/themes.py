@@ -87,20 +87,19 @@ def of_task(prompt: str, path: str, defined: Iterable[str], code: str) -> dict[s
 
 def most_alike(db: Connection, stems: Mapping[str, float], among: Container[int] | None = None) -> dict[int, Likeness]:
     """The excerpts, best first. Rare stems count most, and one alone is chance."""
-    holders: dict[str, list[tuple[int, float]]] = {}
-    query = f"SELECT name, excerpt, weight FROM bonds WHERE kind = 'theme' AND name IN ({','.join('?' * len(stems))})"
-    for stem, row, weight in db.execute(query, [*stems]):
-        holders.setdefault(stem, []).append((row, weight))
+    query = (
+        f"SELECT name, count(*) FROM bonds WHERE kind = 'theme' AND name IN ({','.join('?' * len(stems))}) GROUP BY 1"
+    )
     size = _PRIOR + db.execute("SELECT count(*) FROM excerpts WHERE decides >= ?", (ROUTINE,)).fetchone()[0]
-    rarity = {stem: max(log(size / (len(rows) + 0.5)), 0) / log(size / 1.5) for stem, rows in holders.items()}
+    rarity = {stem: max(log(size / (count + 0.5)), 0) / log(size / 1.5) for stem, count in db.execute(query, [*stems])}
+    if not rarity:
+        return {}
     asked = {stem: weight * rarity.get(stem, 1) ** 2 for stem, weight in stems.items()}
     length = sqrt(sum(weight**2 for weight in asked.values())) or 1
-    parts: dict[int, list[float]] = {}
-    for stem, rows in holders.items():
-        for row, weight in rows:
-            parts.setdefault(row, []).append(asked[stem] * weight / length)
-    cosines = {row: sum(own) for row, own in parts.items() if len(own) > 1 and (among is None or row in among)}
-    found = {row: Likeness(cosines[row], len(parts[row])) for row in sorted(cosines, key=lambda row: -cosines[row])}
+    query = f"""SELECT excerpt, sum(column2 * weight), count(*) FROM (VALUES {",".join(["(?, ?)"] * len(rarity))})
+        CROSS JOIN bonds ON kind = 'theme' AND name = column1 GROUP BY 1 HAVING count(*) > 1 ORDER BY 2 DESC, 1"""
+    rows = db.execute(query, [value for stem in rarity for value in (stem, asked[stem] / length)])
+    found = {row: Likeness(cosine, shared) for row, cosine, shared in rows if among is None or row in among}
     if ranked := [*found.values()]:
         # The second is passed over, since it may be the same decision again.
         usual = sum([*(one.cosine for one in ranked[2 : _FEW + 2]), *[_USUAL] * _FEW][:_FEW]) / _FEW
