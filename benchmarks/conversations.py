@@ -35,7 +35,7 @@ BRANCH = "entire/checkpoints/v1"
 TRAILER = re.compile(r"^Entire-Checkpoint: ([0-9a-f]{12})$", re.MULTILINE)
 BLAMED = re.compile(r"^([0-9a-f]{40}) \d+ \d+.*\n(?:(?!\t).*\n)*\t(.*)$", re.MULTILINE)
 RUN_LINES = 4
-TIMED = 15
+TIMED, ROUNDS = 15, 6
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,10 @@ def hook_times(checkout: Past, paths: list[str]) -> dict[str, float]:
     empty = checkout.env["HOME"] + "/none"
     settings = (checkout.env, checkout.env | {"XDG_DATA_HOME": empty, "XDG_CACHE_HOME": empty})
     ratios = defaultdict(list)
-    for path in paths * 2:
+    for path in paths:  # or whichever setting came first would pay for the file's blame
+        Agent(checkout.root, settings[1]).read(path)
+        checkout.wait_for_jobs()
+    for path in paths * ROUNDS:
         prompt = checkout.git("log", "-1", "--no-merges", "--format=%s", "--", path)
         seconds = []
         for env in settings:
