@@ -6,6 +6,7 @@ _TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_")
 _ALARMS = frozenset(
     b"error errors err errno fail fails failed failing failure failures fatal panic panicked exception traceback"
     b" abort aborted assert assertion crash crashed critical conflict denied refused rejected forbidden unauthorized"
+    b" enoent eacces eperm econnrefused econnreset eaddrinuse etimedout oomkilled segfault sigsegv sigkill sigabrt"
     b" cannot unable undefined unexpected invalid expected segmentation killed warning warn deprecated".split()
 )
 _ALARM_ENDINGS = (b"error", b"exception", b"warning")  # as in `KeyError`
@@ -18,6 +19,9 @@ _ALARM_PHRASES = (
     "couldn't",
     "can't",
     "data race",
+    "exit status",
+    "exit code",
+    "out of memory",
     *"✗✘✕✖❌",
 )
 _PASSES = ("--- PASS", "=== RUN", "=== PAUSE", "=== CONT", "PASS", "ok ", "✓", "✔")
@@ -37,6 +41,7 @@ def is_alarm(text: str) -> bool:
     return (
         not _ALARMS.isdisjoint(words)
         or any(map(lowered.__contains__, _ALARM_PHRASES))
+        or text.lstrip().startswith("×")  # further on, it multiplies
         or (("error" in lowered or "exception" in lowered or "warning" in lowered) and _has_ending(words))
     )
 

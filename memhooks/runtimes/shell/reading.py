@@ -27,8 +27,8 @@ _PICKERS = {
 # These read a file if they are given more operands than this.
 _PRINTERS = {
     **dict.fromkeys(("cat", "nl", "tac", "bat", "batcat", "less", "more", "type", "zcat", "sort", "column"), 0),
-    **dict.fromkeys(("xxd", "hexdump", "od", "strings"), 0),
-    **dict.fromkeys(("jq", "yq", "cut"), 1),
+    **dict.fromkeys(("xxd", "hexdump", "od", "strings", "cut", "json.tool"), 0),
+    **dict.fromkeys(("jq", "yq"), 1),
 }
 _GIT_WORDS = {
     **dict.fromkeys(("diff", "range-diff", "format-patch", "diff-tree"), DIFF),
@@ -79,7 +79,8 @@ def _kinds(command: Command) -> Iterator[str]:
         elif name in _PICKERS:
             yield _PICKERS[name]
         elif name in _PRINTERS:
-            if len(Call(rest, "", None).parse()[1]) > _PRINTERS[name] or command.inputs or words[0] in _FILE_PASSERS:
+            operands = Call(rest, "", None).parse("-b -c -d -f" if name == "cut" else "")[1]
+            if len(operands) > _PRINTERS[name] or command.inputs or words[0] in _FILE_PASSERS:
                 yield READ
         elif name == "git":
             yield from (DIFF if one.startswith(("-L", "-p", "--patch")) else _GIT_WORDS.get(one, "") for one in rest)
