@@ -25,7 +25,7 @@ def share(repo: Repo, name: str, type: str | None = None) -> tuple[Remembered, s
         raise MemHooksError(f"{memory.source} is in the repository already")
     text, importance = memory.text, "medium"
     if memory.type == "conversation":
-        text = f"From a conversation on {memory.date}:\n\n{text}"
+        text = f"{memory.title}\n\nFrom a conversation on {memory.date}:\n\n{text}"
     elif stored := catalog.named(repo, memory.id):
         importance = next((word for word, value in IMPORTANCE.items() if value == stored.record.importance), importance)
     if len(text) > MAX_CHARACTERS:

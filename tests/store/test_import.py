@@ -199,6 +199,7 @@ def test_share_drafts_a_file_and_commits_nothing(project):
     assert RULE in project.run("share", excerpt["id"]).stdout
     [draft] = shared_files(project)
     assert all(part in draft.read_text() for part in (RULE, "type: decision", "- app/fetch.py"))
+    assert "from-a-conversation" not in draft.name and "From a conversation on" in draft.read_text()
     assert project.git("status", "--porcelain") == "?? .memhooks/"
     assert "in the repository already" in project.run("share", draft.stem[-8:], status=1).stderr
     assert "no excerpt or personal memory" in project.run("share", "nothing", status=1).stderr
