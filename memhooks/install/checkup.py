@@ -179,7 +179,7 @@ def _backends(repo: Repo, settings: Settings) -> Iterator[Check]:
     for health in check_backends(repo, settings):
         table = f"[backends.{health.name}] in {shown(Path(config_path()))}"
         if health.state == "failed":
-            yield Check(health.name, "problem", health.detail, f"start the server, or correct {table}")
+            yield Check(health.name, "problem", health.detail, f"start the server, set its key, or correct {table}")
         elif health.state == "empty":
             yield Check(health.name, "note", health.detail, "check the bank's name, and `memhooks connect` again")
         else:
