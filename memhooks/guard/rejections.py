@@ -45,13 +45,15 @@ def rejected_again(
     try:
         banned = banned_names(sources)
         for path, spans in places.items():
-            if banned and not path.lower().endswith(_PROSE) and (known := comparison.dossier(path)):
+            if not (known := comparison.dossier(path)):
+                continue
+            if banned and not path.lower().endswith(_PROSE):
                 hunks = [hunk for hunk in comparison.hunks_of(known) if hunk.touches(spans)]
                 for name, hunk in _first_uses(banned, hunks, known):
                     if (ban := standing_ban(sources, name)) and ban.conversation != conversation:
                         yield Repeat(REJECTED, ban.memory.id, path, hunk.span(), ban.memory.date, ban.words)
-            earlier = [one for one in rejected_in(sources, path) if one.conversation != conversation]
-            if earlier and (known := comparison.dossier(path)):
+            rejected = (one for name in (path, *known.earlier) for one in rejected_in(sources, name))
+            if earlier := [one for one in rejected if one.conversation != conversation]:
                 hunks, language = comparison.hunks_of(known), known.language()
                 for rejection in earlier:
                     if again := [hunk for hunk in _writing(rejection, hunks, language) if hunk.touches(spans)]:

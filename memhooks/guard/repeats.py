@@ -52,6 +52,7 @@ class Comparison:
     ) -> None:
         self.repo, self._commit, self.hunks_of, self._deadline = repo, commit, hunks_of, deadline
         self._past: Past | None = None
+        self._dossiers: dict[str, Dossier | None] = {}
         self._likenesses: dict[str, list[tuple[Precedent, list[Hunk]]]] = {}
 
     @property
@@ -62,8 +63,10 @@ class Comparison:
         return self._past
 
     def dossier(self, path: str) -> Dossier | None:
-        known = dossier.stored(self.repo, path)
-        return known if known and known.commit == self._commit else self.past.dossier(path)
+        if path not in self._dossiers:
+            known = dossier.stored(self.repo, path)
+            self._dossiers[path] = known if known and known.commit == self._commit else self.past.dossier(path)
+        return self._dossiers[path]
 
     def repeats(
         self, places: Mapping[str, Sequence[Span]], is_wanted: Callable[[str], bool] = lambda id: True

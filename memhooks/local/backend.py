@@ -89,11 +89,12 @@ class LocalBackend:
             dated = [pair for source in sources for pair in source.between(request)]
             dated += [pair for talk in self._sources.named("conversations") for pair in talk.summaries(request)]
             return [Candidate(memory) for _, memory in sorted(dated, key=lambda pair: -pair[0])]
-        candidates = [
-            found
-            for source in sources
-            for found in _first(source.offer(request), self._enough(source, request), is_excluded)
+        # Commits go first, since their blame tells the others what a file was called before.
+        offers = [
+            _first(source.offer(request), self._enough(source, request), is_excluded)
+            for source in self._sources.each(reversed([*sources]))
         ]
+        candidates = [found for offer in reversed(offers) for found in offer]
         candidates.sort(key=lambda candidate: -(candidate.memory.score or 0))
         if only or request.kind in ("page", "recent") or not self._settings.values.get("embeddings"):
             return candidates

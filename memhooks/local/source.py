@@ -104,6 +104,7 @@ class Sources:
         self.repo = repo
         self.unasked = unasked
         self.by_name: dict[str, Any] = {}  # for a source that needs another, as one that checks its memories in git
+        self.earlier_paths: dict[str, list[str]] = {}  # what commits have shown a task's files to be renamed from
         for name, (reference, is_used) in SOURCES.items():
             if unasked and not is_used(repo):
                 continue

@@ -149,6 +149,25 @@ def test_the_pieces_of_a_decision_come_together_without_the_talk_between(app):
     assert "helper number 5" not in given
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_correction_follows_its_file_through_a_rename_and_is_not_marked_as_rewritten(app, is_committed):
+    keep(app, THREADS)
+    app.git("mv", "app/fetch.py", "app/client.py")
+    if is_committed:
+        app.commit("wip")
+    app.run("recall", "app/client.py")  # waits for blame, which a hook would race
+    given = Agent(app.root).read("app/client.py")
+    assert REJECTION in given and "a correction about app/client.py" in given and "its lines" not in given
+
+
+def test_a_rejected_edit_is_warned_of_after_its_file_was_renamed(app):
+    keep(app, THREADS)
+    app.git("mv", "app/fetch.py", "app/client.py")
+    app.commit("wip")
+    app.write("app/client.py", FETCH.replace("    pages", "    pool = ThreadPoolExecutor(4)\n    pages"))
+    assert [one["kind"] for one in app.json("check", status=1)["warnings"]] == ["rejected"]
+
+
 @pytest.mark.parametrize(
     ("asked", "answer"),
     [

@@ -156,7 +156,8 @@ class TaskSearch:
         for path, commits in touching.items():
             if (blame := blames.get(path)) and blame.owners:
                 line_names += self._add_blame(found, path, blame)
-                earlier = [c for name in blame.names if name != path for c in history.touching(name, FILE_COMMITS)]
+                names = self._sources.earlier_paths[path] = [name for name in blame.names if name != path]
+                earlier = [c for name in names for c in history.touching(name, FILE_COMMITS)]
                 commits = sorted({*commits, *earlier}, reverse=True)[:FILE_COMMITS]
             elif commits and request.unasked:
                 self._add_unblamed(found, path)
@@ -186,6 +187,7 @@ class TaskSearch:
         if new:
             for path, earlier in _staged_renames(self._sources.repo).items():
                 if path in new:
+                    self._sources.earlier_paths[path] = [earlier]
                     self._paths[earlier], self._on_disk[earlier] = self._paths.pop(path), self._on_disk.pop(path)
 
     def _blames(self, touching: dict[str, list[int]]) -> dict[str, Blame]:

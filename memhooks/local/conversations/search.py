@@ -15,7 +15,7 @@ from memhooks_adapters.base import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
     from memhooks.local.conversations.shelf import Facts, Shelf
     from memhooks.local.matching import WordIndex
@@ -50,18 +50,23 @@ _KEYWORDS = frozenset(
 
 
 class Search:
-    def __init__(self, shelf: Shelf, index: WordIndex, others: Sequence[WordIndex], request: Request) -> None:
-        """`others` help to tell how rare a word is."""
-        self._shelf, self._index, self._request = shelf, index, request
+    def __init__(
+        self,
+        shelf: Shelf,
+        index: WordIndex,
+        others: Sequence[WordIndex],
+        request: Request,
+        earlier_paths: Mapping[str, Sequence[str]],
+    ) -> None:
+        """`others` help to tell how rare a word is. What was said of a file before it was renamed still holds."""
+        self._shelf, self._index, self._request, self._earlier_paths = shelf, index, request, earlier_paths
         terms = prompts.subject_terms(request.query)
         terms = [term for term in terms if term not in _WORKFLOW] if request.kind == "task" else terms
         self._query = Query(terms, [index, *others])
         self._by_passage = self._query.masses(index)
         self._masses = _by_excerpt(self._by_passage)
         self._in_title = _by_excerpt(self._query.masses(index, in_title=True))
-        self._corrected: dict[
-            int, tuple[float, int]
-        ] = {}  # how firm its correction of a target is, and how many there are
+        self._corrected: dict[int, tuple[float, int]] = {}  # how firm its correction of a target is, and of how many
         self._ties: dict[int, tuple[float, str]] = {}  # how surely each is about a target, and which
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
@@ -189,7 +194,7 @@ class Search:
         for path in () if request.query else request.anchors:
             self._tie("path", {path: _ANCHOR}, path)
         for count, (path, spans) in enumerate(request.paths.items()):
-            self._tie("path", {path: 1}, path)
+            self._tie("path", dict.fromkeys(self._paths_of(path), 1), path)
             self._find_corrections(path)
             parts = path.split("/")
             names = {
@@ -233,10 +238,13 @@ class Search:
                 self._find_corrections(path)
 
     def _find_corrections(self, path: str) -> None:
-        corrections = self._shelf.bound("correction", [path])
+        corrections = self._shelf.bound("correction", self._paths_of(path))
         for row, _, firmness in corrections:
             self._corrected[row] = (firmness, len(corrections))
             self._ties[row] = (1, path)
+
+    def _paths_of(self, path: str) -> list[str]:
+        return [path, *self._earlier_paths.get(path, ())]
 
     def _tie(self, kind: str, names: dict[str, float], target: str) -> None:
         for row, name, weight in self._shelf.bound(kind, names):

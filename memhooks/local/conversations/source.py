@@ -72,7 +72,7 @@ class ConversationSource:
 
         others = [source.words for source in self.sources.all if source.words]
         words = self._words(self.shelf, "talk" if request.kind == "search" else "words")
-        excerpts = Search(self.shelf, words, others, request).candidates(self.is_excluded)
+        excerpts = Search(self.shelf, words, others, request, self.sources.earlier_paths).candidates(self.is_excluded)
         if not (request.query and self.shelf.has_summaries()):
             return excerpts
         from memhooks.local.conversations.summaries import search

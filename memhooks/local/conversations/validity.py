@@ -68,8 +68,12 @@ def last_committed(repo: Repo, path: str, spans: Sequence[tuple[int, int]]) -> f
 def _fate(repo: Repo, path: str, line: str, time: int, seconds: float | None) -> str:
     from memhooks.core import git
 
+    line = line.replace("\0", "")
+    is_gone = not os.path.lexists(repo.absolute(path))
+    if is_gone and git.text(repo, "grep", "-FIl", "-e", line, ok=(0, 1), timeout=seconds):  # it was only renamed
+        return ""
     since = f"--since={max(time - _DAY, _DAY)} +0000"
-    options = ("--format=%H %B", "-z", "--no-textconv", since, f"-S{line.replace(chr(0), '')}")
+    options = ("--format=%H %B", "-z", "--no-textconv", since, f"-S{line}")
     changes = git.text(repo, "log", *options, "HEAD", "--", git.literal(path), timeout=seconds).split("\0")[:-1]
     if not changes:
         return "its lines never landed on this branch"
