@@ -46,6 +46,7 @@ _DIFF_FLAGS = ("--no-color", "--no-ext-diff", "--no-textconv", "-O/dev/null")
 _FLAGS = {
     "blame": ("--no-textconv", "--no-ignore-revs-file"),
     "diff": _DIFF_FLAGS,
+    "grep": ("--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules"),
     **dict.fromkeys(("log", "show"), (*_DIFF_FLAGS, "--no-mailmap", "--no-notes")),
 }
 _ENVIRONMENT = {

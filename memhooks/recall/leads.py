@@ -85,9 +85,8 @@ def _lines_holding(repo: Repo, needles: list[str], seconds: float | None) -> lis
     from memhooks.recall.added_tests import is_test
 
     patterns = [part for needle in needles for part in ("-e", needle)]
-    options = ("--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules", "-FInz")
     try:
-        found = git.text(repo, "grep", *options, *patterns, timeout=seconds)
+        found = git.text(repo, "grep", "-FInz", *patterns, timeout=seconds)
     except git.GitError:  # also where nothing matches
         return []
     rows = [row for line in found.split("\n") if len(row := line.split("\0")) == 3]
