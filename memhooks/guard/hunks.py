@@ -32,10 +32,12 @@ class Hunk:
 
     def with_context(self, old_text: bytes) -> Hunk:
         """One from `diff -U0` gains the lines around it, by which a small change is known."""
-        if self.marked(b" "):
-            return self
-        old, start = old_text.splitlines(), self.old_start - 1
-        before, after = old[max(start - CONTEXT, 0) : start], old[start + len(self.marked(b"-")) :][:CONTEXT]
+        return self if self.marked(b" ") else self._amid(old_text.splitlines())
+
+    def _amid(self, old: list[bytes]) -> Hunk:
+        start = self.old_start - 1
+        end = start + len(self.marked(b" -"))
+        before, after = old[max(start - CONTEXT, 0) : start], old[end : end + CONTEXT]
         lines = [*(b" " + line for line in before), *self.lines, *(b" " + line for line in after)]
         return Hunk(self.old_start - len(before), self.new_start - len(before), lines)
 
@@ -48,15 +50,11 @@ class Hunk:
         if not changed:
             return self
         first = changed[0] if self.marked(b"-") else max(changed[0] - 1, 0)
-        core = Hunk(0, 0, self.lines[first : changed[-1] + 1])
-        old = [line.strip() for line in core.marked(b" -")]
+        core = self.lines[first : changed[-1] + 1]
+        old = [line[1:].strip() for line in core if line[:1] != b"+"]
         starts = places.get(old[0], ()) if old else ()
         starts = [at for at in starts if [line.strip() for line in lines[at : at + len(old)]] == old]
-        if len(starts) != 1:
-            return self
-        before, after = lines[max(starts[0] - CONTEXT, 0) : starts[0]], lines[starts[0] + len(old) :][:CONTEXT]
-        core.lines = [*(b" " + line for line in before), *core.lines, *(b" " + line for line in after)]
-        return core
+        return Hunk(starts[0] + 1, starts[0] + 1, core)._amid(lines) if len(starts) == 1 else self
 
     def span(self, *, old: bool = False) -> Span:
         """From the first changed line to the last, in the new file or the old. A gap counts as the line after it."""

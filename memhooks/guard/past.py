@@ -126,6 +126,8 @@ class Past:
         # A revert is also held by its own diff, since what it took out may be a merge, or may have changed since.
         wanted = [(REVERTED, revert, commit) for revert, earlier in reverts for commit in (earlier, revert)]
         wanted += [(UNDONE, fix, fix) for fix in fixes if not is_aside(known.path)]
+        if not wanted:
+            return
         listed = database.id_list(commit for *_, commit in wanted)
         hashes = dict(history.db.execute(f"SELECT id, sha FROM commits WHERE id IN {listed}"))
         patches, language = self._patches(hashes.values(), [known.path, *known.earlier]), known.language()
@@ -149,8 +151,7 @@ class Past:
     def _patches(self, hashes: Iterable[str], paths: list[str]) -> dict[str, list[Hunk]]:
         from memhooks.core.git import literal
 
-        if not (listed := "\n".join(hashes).encode()):
-            return {}
+        listed = "\n".join(hashes).encode()
         command = (
             "log",
             "--no-walk=unsorted",
