@@ -26,7 +26,8 @@ STOP_WORDS = frozenset(
 def words(text: str) -> list[str]:
     """Every word in order, case-folded. In a script without spaces each character is one."""
     found = names(text.casefold().replace("_", " "))
-    return found if "".join(found).isascii() else [part for name in found for part in _characters_or_whole(name)]
+    is_ascii = text.isascii() or "".join(found).isascii()  # the first test is free
+    return found if is_ascii else [part for name in found for part in _characters_or_whole(name)]
 
 
 def has_phrase(text_words: list[str], phrase_words: list[str]) -> bool:

@@ -182,9 +182,10 @@ class Due:
 
     def _left_of(self, share: float) -> int:
         """Bytes up to that share of the cap. There is always room left to say that it is spent."""
-        most = self._cap - _ROOM_FOR_NOTICE
-        most = most if share == 1 else min(max(self._cap - _LEAST_RESERVE, _SMALLEST_REPLY), most)
-        return min(int(self._cap * share), most) - self._ledger.spent
+        most = min(int(self._cap * share), self._cap - _ROOM_FOR_NOTICE)
+        if share < 1:
+            most = min(most, max(self._cap - _LEAST_RESERVE, _SMALLEST_REPLY))
+        return most - self._ledger.spent
 
     def _note_usage(self, answers: Sequence[Answer], shown: Sequence[Candidate]) -> None:
         conversation = state.digest(self._event.conversation)

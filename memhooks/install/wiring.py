@@ -12,6 +12,7 @@ from memhooks.core import files
 from memhooks.core.config import load_settings
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
+from memhooks.core.words import unique
 from memhooks.install import changes
 from memhooks.install.parts import Part
 from memhooks.routing.chain import hook_file_in
@@ -88,4 +89,4 @@ def is_opted_in(repo: Repo) -> bool:
 
 def active_hook_files(repo: Repo) -> list[str]:
     """The root's counts even if git ignores it, as where somebody tries MemHooks without their team."""
-    return [*dict.fromkeys(filter(None, [hook_file_in(repo, ""), *hook_files(repo)]))]
+    return unique(filter(None, [hook_file_in(repo, ""), *hook_files(repo)]))
