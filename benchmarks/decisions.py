@@ -23,10 +23,12 @@ import sys
 import tempfile
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
+
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from benchmarks import replay
 from benchmarks.past import BIN
@@ -108,19 +110,23 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
     }
 
 
-def lay_out(cases: list[Case], scratch: Path, seed: int) -> tuple[Path, dict[str, str]]:
-    """The project's root, and the environment in which it has its conversations."""
+def lay_out(
+    cases: list[Case], scratch: Path, seed: int, model: str = "", crowd: Sequence[Case] = ()
+) -> tuple[Path, dict[str, str]]:
+    """The project's root, and the environment in which it has its conversations. The `crowd` adds only files."""
     root = scratch / "work"
     env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "HOME": str(scratch), "LANG": "C.UTF-8"}
-    files = {root / case.path: case.code for case in cases}
-    for file, text in (files | {scratch / ".config/memhooks/config.toml": "[defaults]\ndeadline = 30\n"}).items():
+    config = "[defaults]\ndeadline = 30\n" + (f"embeddings = {json.dumps(model)}\n" if model else "")
+    files = {root / case.path: case.code for case in (*crowd, *cases)}
+    for file, text in (files | {scratch / ".config/memhooks/config.toml": config}).items():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
     replay.run(root, "git", "init", "-q")
     with mock.patch.dict(os.environ, env, clear=True):
         for conversation in conversations(cases, random.Random(seed)):
             kept.save(find_repo(str(root)), conversation)
-    replay.run(root, "memhooks", "init", env=env)
+    outside = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "MEMHOOKS_"))}
+    replay.run(root, "memhooks", "init", env=outside | env | {"HF_HUB_CACHE": HF_HUB_CACHE} if model else env)
     return root, env
 
 
@@ -128,12 +134,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--set", choices=SETS, help="report only these cases")
     parser.add_argument("--seed", type=int, default=0, help="picks the asides")
+    parser.add_argument("--embeddings", default="", metavar="MODEL", help="turn them on, with this model")
+    parser.add_argument("--crowded", action="store_true", help="add the files of all other projects to each")
     args = parser.parse_args()
+    crowd = [case for files in SETS.values() for file in files for case in cases_in(file)] if args.crowded else []
     for name in [args.set] if args.set else SETS:
         by_kind = defaultdict(list)
         for cases in ([*cases_in(file)] for file in SETS[name]):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                root, env = lay_out(cases, Path(scratch), args.seed)
+                root, env = lay_out(cases, Path(scratch), args.seed, args.embeddings, crowd)
                 for case in cases:
                     by_kind[case.kind].append(outcome(case, Agent(root, env)))
         for kind, outcomes in sorted(by_kind.items()):

@@ -1,6 +1,7 @@
 """Bring the local index up to HEAD. Only new commits and changed Markdown records are read.
 
-With `embeddings` in your config, this also downloads that model if need be, and embeds what is new.
+With `embeddings` in your config, this also downloads that model if need be, embeds what is new, and places
+the decisions in your conversations on the files that they are closest to.
 """
 
 import argparse

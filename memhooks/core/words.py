@@ -67,7 +67,7 @@ def terms(text: str) -> list[str]:
         elif _is_unspaced(name[0]):
             found.extend(name[index : index + 2] for index in range(max(len(name) - 1, 1)))
         else:
-            parts = _identifier_parts(name)
+            parts = identifier_parts(name)
             found.extend(parts)
             if len(parts) > 1:
                 found.append("".join(parts))
@@ -79,7 +79,11 @@ def unique(items: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(items))
 
 
-def _identifier_parts(name: str) -> list[str]:
+def is_test(path: str) -> bool:
+    return not {"test", "tests", "spec"}.isdisjoint(terms(path))
+
+
+def identifier_parts(name: str) -> list[str]:
     parts = []
     for piece in filter(None, name.split("_")):
         start = 0

@@ -35,7 +35,7 @@ class LocalBackend:
     """One view of the indexes, for one thread. A hook's (`unasked`) does not wait for indexing and blame."""
 
     def __init__(self, repo: Repo, settings: Settings, *, unasked: bool = False) -> None:
-        self._sources = Sources(repo, unasked=unasked)
+        self._sources = Sources(repo, unasked=unasked, by_meaning=bool(settings.values.get("embeddings")))
         self._settings = settings
         self._is_open = False
         self._meaning: Meaning | None = None
@@ -96,7 +96,7 @@ class LocalBackend:
         ]
         candidates = [found for offer in reversed(offers) for found in offer]
         candidates.sort(key=lambda candidate: -(candidate.memory.score or 0))
-        if only or request.kind in ("page", "recent") or not self._settings.values.get("embeddings"):
+        if only or request.kind in ("page", "recent") or not self._sources.by_meaning:
             return candidates
         from memhooks.local.embeddings.search import Meaning
 

@@ -100,9 +100,10 @@ class Embeddable(Protocol):
 class Sources:
     """Every source, for one recall in one thread. For a hook (`unasked`) none of them waits for its index."""
 
-    def __init__(self, repo: Repo, *, unasked: bool = False) -> None:
+    def __init__(self, repo: Repo, *, unasked: bool = False, by_meaning: bool = False) -> None:
         self.repo = repo
         self.unasked = unasked
+        self.by_meaning = by_meaning  # the user has turned embeddings on
         self.by_name: dict[str, Any] = {}  # for a source that needs another, as one that checks its memories in git
         self.earlier_paths: dict[str, list[str]] = {}  # what commits have shown a task's files to be renamed from
         for name, (reference, is_used) in SOURCES.items():

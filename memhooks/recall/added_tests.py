@@ -16,13 +16,9 @@ _DEFINERS = ("def", "func", "fn", "fun", "void", "async")
 _CALLS = ("it(", "test(", "it ", "test ")
 
 
-def is_test(path: str) -> bool:
-    return not {"test", "tests", "spec"}.isdisjoint(words.terms(path))
-
-
 def added_by(repo: Repo, commit: Memory, seconds: float) -> list[str]:
     """Their names, or else those of its new test files. None if git cannot say in time."""
-    if not (paths := [*filter(is_test, commit.paths)][:_MOST_FILES]):
+    if not (paths := [*filter(words.is_test, commit.paths)][:_MOST_FILES]):
         return []
     from memhooks.core import git
 

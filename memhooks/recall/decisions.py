@@ -11,6 +11,7 @@ An excerpt of a conversation reports `conversation`, and these:
 | beside | it is one of few about a target's folder, and none is about the target |
 | wrote, lines written | the share of the target lines that it wrote, and their number |
 | likeness, stems shared, stands out | how alike its theme and the task's are; see `local/conversations/themes.py` |
+| closeness, closest | that likeness plus its lead in meaning, from `local/conversations/placing.py`; none has more |
 | forgotten | it is from this very conversation, before a compaction |
 | same failure, passed | the share of its failed command's output that is seen again; that command later passed |
 | recap | it is three lines on a recent conversation, which `capture` asks for |
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 _HOOK_EXCERPTS = 2
 _DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
 _ALIKE, _STANDS_OUT, _STANDS_FAR_OUT, _STEMS_SHARED = 0.07, 1.8, 3, 3
+_CLOSE = 0.08
 _IN_PLAY, _SOMEWHAT_ALIKE = 0.55, 0.035
 _FEW_RIVALS, _MANY_RIVALS = 3, 8
 # Where a file has drawn more corrections than this, the weaker ones need words of the task too.
@@ -105,6 +107,8 @@ def _is_alike(evidence: Evidence, request: Request) -> bool:
     if has("decides", 0) < _DECIDES or has("rivals", 0) > _FEW_RIVALS or _is_about_lines(request):
         return False
     if has("beside") and not has("long") and has("likeness", 0) >= _SOMEWHAT_ALIKE:
+        return True
+    if has("closest") and has("closeness", 0) >= _CLOSE:
         return True
     needed = _STANDS_OUT if has("stems shared", 0) >= _STEMS_SHARED else _STANDS_FAR_OUT
     return has("likeness", 0) >= _ALIKE and has("stands out", 0) >= needed

@@ -82,7 +82,6 @@ def _defines(line: str, name: str) -> bool:
 def _lines_holding(repo: Repo, needles: list[str], seconds: float | None) -> list[tuple[str, int, str]]:
     """In tracked code but for tests; none if git cannot say in time."""
     from memhooks.core import git
-    from memhooks.recall.added_tests import is_test
 
     patterns = [part for needle in needles for part in ("-e", needle)]
     try:
@@ -90,4 +89,5 @@ def _lines_holding(repo: Repo, needles: list[str], seconds: float | None) -> lis
     except git.GitError:  # also where nothing matches
         return []
     rows = [row for line in found.split("\n") if len(row := line.split("\0")) == 3]
-    return [(path, int(at), text) for path, at, text in rows if not (path.endswith(_PROSE_FILES) or is_test(path))]
+    in_code = (row for row in rows if not (row[0].endswith(_PROSE_FILES) or words.is_test(row[0])))
+    return [(path, int(at), text) for path, at, text in in_code]

@@ -44,7 +44,12 @@ def capture_job(repo: Repo) -> None:
     time.sleep(_FLUSH_SECONDS)
     if _read_transcripts(repo, [*heads.values()]):
         indexer.update(repo)
-    if load_settings(repo).values.get("summarise"):
+    settings = load_settings(repo)
+    if settings.values.get("embeddings"):
+        from memhooks.local.embeddings.building import place_new_decisions
+
+        place_new_decisions(repo, settings)
+    if settings.values.get("summarise"):
         jobs.start(repo, "summarise")
 
 

@@ -206,6 +206,16 @@ def test_an_amendment_comes_with_what_it_amends_and_says_which_is_newer(app):
     assert "two threads are fine" in Agent(app.root).read("app/fetch.py")
 
 
+def test_the_last_word_comes_too_where_an_amendment_was_amended(app):
+    keep(app, THREADS, days_ago=30)
+    lifted = "The vendor lifted the ban on our key, so two threads are fine now, on the premium quota in Frankfurt."
+    keep(app, f"U: {lifted}\nA: Understood.", "talk-two", days_ago=20)
+    keep(app, "U: Our premium quota in Frankfurt has expired, so we no longer use it.\nA: Understood.", "talk-three")
+    given = Agent(app.root).read("app/fetch.py")
+    assert "the newer talk-two#" in given and "the newer talk-three#" in given
+    assert given.index("bans our key") < given.index("two threads are fine") < given.index("has expired")
+
+
 COUPONS = """
 U: marketing asked how coupons should combine
 A: We could apply every coupon in the basket, largest first.

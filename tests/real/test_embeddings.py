@@ -10,6 +10,7 @@ from examples.agent import Agent
 from tests.real import model_servers
 from tests.real.model_servers import HUB_CACHE
 from tests.support import write_config
+from tests.transcripts import START, Claude
 
 pytestmark = pytest.mark.real
 
@@ -44,6 +45,44 @@ def test_the_default_model_from_the_hub_and_no_telemetry(example, home):
     choose("true")
     assert_recalls_by_meaning(example)
     assert not (home / ".cache/Microsoft").exists()
+
+
+DECISION = "From now on pets on the palliative list never get routine nudges about jabs, because it upsets the family"
+CLINIC = {
+    "clinic/booster_reminder.py": "def remind(dog):\n    send_text(dog.owner, 'vaccination is due, call the vet')\n",
+    "clinic/invoice_pdf.py": "def render(invoice):\n    return layout(invoice.lines, font='serif', margin=12)\n",
+}
+
+
+def reads(example):
+    return {path for path in CLINIC if DECISION in Agent(example.root).read(path)}
+
+
+def test_an_imported_decision_comes_with_a_file_that_shares_no_word_until_it_is_forgotten(example, home):
+    example.commit("wip", CLINIC)
+    Claude(example.root, "about-pets", int(time.time()) - START - 9 * 86_400).user(DECISION).agent("Understood.").save()
+    example.run("import")
+    assert reads(example) == set()
+    choose("true")
+    example.run("index")
+    assert reads(example) == {"clinic/booster_reminder.py"}
+    example.run("forget", "about-pets")
+    assert reads(example) == set()
+    assert not [*home.glob(".cache/memhooks/conversations/*/index.db")]
+
+
+def test_a_captured_decision_is_placed_in_the_background(example):
+    example.commit("wip", CLINIC)
+    choose("true")
+    example.run("index")
+    example.run("capture", "on")
+    agent = Agent(example.root)
+    agent.prompt(DECISION)
+    agent.send("Stop", last_assistant_message="Understood.")
+    give_up = time.monotonic() + 60
+    while reads(example) != {"clinic/booster_reminder.py"}:
+        assert time.monotonic() < give_up
+        time.sleep(0.5)
 
 
 def test_a_model_in_a_folder(example, home):

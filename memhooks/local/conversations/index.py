@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 9
+VERSION = 10
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16
@@ -22,6 +22,8 @@ PASSAGES = 16
 # `lines` and `failures` hold marks. `words` has a row for each passage of an excerpt that decides: the title is what
 # the user said or agreed to. `talk`, for searches, has all that was said. Both number rows from excerpt * PASSAGES.
 # `summaries` has a row for each summary and observation, and `observed` has their words.
+# `subjects` has the passages of each decision, under a mark that stays while they do. `placing.py` embeds them, and
+# fills `vectors` and `placings`.
 SCHEMA = f"""
 CREATE TABLE conversations(
     id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, name TEXT, alias TEXT, parent TEXT, runtime TEXT,
@@ -49,6 +51,10 @@ CREATE TABLE bans(name TEXT, excerpt INTEGER, words TEXT);
 CREATE TABLE amendments(excerpt INTEGER, stems BLOB);
 CREATE TABLE sequels(excerpt INTEGER, later INTEGER, likeness REAL, PRIMARY KEY (excerpt, later)) WITHOUT ROWID;
 CREATE INDEX sequels_by_later ON sequels(later);
+CREATE TABLE subjects(excerpt INTEGER PRIMARY KEY, mark TEXT, passages BLOB);
+CREATE INDEX subjects_by_mark ON subjects(mark);
+CREATE TABLE vectors(name TEXT PRIMARY KEY, vector BLOB);
+CREATE TABLE placings(path TEXT, subject TEXT, lead REAL, PRIMARY KEY (path, subject)) WITHOUT ROWID;
 CREATE TABLE summaries(
     id INTEGER PRIMARY KEY, conversation INTEGER, number TEXT, time INTEGER, model TEXT, title TEXT, paths TEXT,
     text TEXT, kind TEXT, turns TEXT, verbatim TEXT, excerpt INTEGER, UNIQUE (conversation, number)

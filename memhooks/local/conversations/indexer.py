@@ -26,13 +26,14 @@ Divided = tuple[kept.Conversation, list[Excerpt]]
 Divide = Callable[[list[str]], Iterable[Divided]]
 
 _TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
-    ("bonds", "lines", "failures", "rejections", "bans", "amendments", "sequels"), "excerpt"
+    ("bonds", "lines", "failures", "rejections", "bans", "amendments", "sequels", "subjects"), "excerpt"
 )
 _PATHS_LISTED = 12
 _FILES_SAMPLED, _LINES_SAMPLED = 6, 8
 _LONG_CHARS = 3000
 _UNSPACED = re.compile("[\u0e00-\u17ff\u3040-\ud7af]")
 _LEAST_BOND = 0.25
+_SUBJECT_CHARS = 600  # small models read only the start of a text
 
 
 class TooManyChangesError(MemHooksError):
@@ -185,6 +186,8 @@ def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
     replies = "\n".join(text for exchange in excerpt.exchanges for text in exchange.spoken.values())
     _add_words(db, "talk", row, [(said, replies)])
     _add_words(db, "words", row, excerpt.passages)
+    if passages := [printable(" ".join(passage)[:_SUBJECT_CHARS]) for passage in excerpt.passages]:
+        db.execute("INSERT INTO subjects VALUES (?, ?, ?)", (row, state.digest(str(passages)), marshal.dumps(passages)))
     ties = {
         "path" if excerpt.passages else "edit": excerpt.paths,
         "name": excerpt.names,

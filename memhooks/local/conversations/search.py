@@ -71,6 +71,7 @@ class Search:
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
         self._likeness: dict[int, dict[str, float]] = {}  # the evidence of its theme
+        self._leads: dict[int, float] = {}  # how much closer in meaning it is to a target than to other files
         self._beside: dict[int, str] = {}  # the folder, of a target, in which it is one of few that decide
         if request.kind == "task":
             self._follow_targets()
@@ -83,6 +84,7 @@ class Search:
         tied = {row: tie + self._masses.get(row, 0) for row, (tie, _) in self._ties.items()}
         rows |= {*best(tied, considered), *self._corrected, *self._wrote, *self._beside}
         rows.update(best({row: one["likeness"] for row, one in self._likeness.items()}, _OFFERED_TO_A_HOOK))
+        rows.update(best(self._leads, _OFFERED_TO_A_HOOK))
         if request.kind == "search" and request.paths:
             rows &= shelf.within(request.paths)
         if request.kind == "task" and request.forgotten:
@@ -113,6 +115,8 @@ class Search:
             memory = shelf.memory(row, scores[row], self._why(row, evidence[row]), request.paths, newer.get(row, 0))
             partners = [other for other in pair if other != row and row in pair]
             kin = shelf.facts([*partners, *shelf.kin(row)] if request.kind != "search" else ())
+            later = [other for other, one in kin.items() if one.time >= facts[row].time]
+            kin |= shelf.facts(map(shelf.last_word, later))
             sequels = [
                 shelf.memory(
                     other,
@@ -169,8 +173,14 @@ class Search:
             "lines written": lines,
             **self._likeness.get(row, {"likeness": 0}),
             "beside": row in self._beside,
+            "closeness": self._closeness(row),
+            "closest": bool(self._leads) and row == max(self._leads, key=self._closeness),
             "forgotten": facts.conversation == self._request.conversation,
         }
+
+    def _closeness(self, row: int) -> float:
+        """In meaning and in theme together, for one that is placed on a target."""
+        return self._leads[row] + self._likeness.get(row, {}).get("likeness", 0) if row in self._leads else 0
 
     def _terms_in(self, row: int) -> list[str]:
         passages = self._by_passage.keys() & range(row * PASSAGES, (row + 1) * PASSAGES)
@@ -187,6 +197,8 @@ class Search:
             return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
         if row in self._beside and evidence["likeness"]:
             return f"said about {token(self._beside[row])}/"
+        if evidence["closeness"] > evidence["likeness"]:
+            return "meaning of the code"
         return "words of the task and the code" if evidence["likeness"] else "words of the prompt"
 
     def _follow_targets(self) -> None:
@@ -216,6 +228,8 @@ class Search:
         for path, defined, lines in files:
             if self._rivals.get(path, 0) <= _OFFERED_TO_A_HOOK:  # of a much-discussed file enough is known without
                 self._find_alike(path, defined, lines)
+                for row, lead in self._shelf.placed_on(path).items():
+                    self._leads[row] = max(lead, self._leads.get(row, lead))
             if not self._rivals.get(path) and (folder := path.rpartition("/")[0]):
                 self._beside |= dict.fromkeys(self._shelf.in_folder(folder, _FEW_IN_A_FOLDER), folder)
 
@@ -295,5 +309,5 @@ def _score(evidence: dict[str, float], request: Request) -> float:
     worth = tie * (evidence["decides"] + evidence["correction"] * 0.7 + evidence["wrote"] / 2)
     # A few words of a prompt are often there by chance, which its theme's likeness allows for.
     worth += (2 if evidence["words"] >= 2 else 0.7) * in_words * evidence["decides"]
-    worth += min(4 * evidence["likeness"], 0.8) + 0.3 * evidence["beside"]
+    worth += min(4 * max(evidence["likeness"], evidence["closeness"]), 0.8) + 0.3 * evidence["beside"]
     return round(0.8 + 0.15 * worth / (1 + worth), 4)

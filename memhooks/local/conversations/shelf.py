@@ -62,10 +62,11 @@ class _Excerpt(Memory):
 
 
 class Shelf:
-    def __init__(self, repo: Repo, db: Connection, folder: str, *, unasked: bool) -> None:
+    def __init__(self, repo: Repo, db: Connection, folder: str, *, unasked: bool, by_meaning: bool) -> None:
         self.repo = repo
         self.db = db
         self._folder = folder
+        self._by_meaning = by_meaning
         self._seconds = _HOOK_GIT_SECONDS if unasked else None
 
     def facts(self, rows: Iterable[int]) -> dict[int, Facts]:
@@ -103,6 +104,11 @@ class Shelf:
         rows = {row for (row,) in self.db.execute(query, (folder.encode("utf-8", "replace").decode(), most + 1))}
         return rows if len(rows) <= most else set()
 
+    def placed_on(self, path: str) -> dict[int, float]:
+        """The decisions that are close to the file in meaning, each with the file's lead; see `placing.py`."""
+        query = "SELECT excerpt, lead FROM placings JOIN subjects ON mark = subject WHERE path = ?"
+        return dict(self.db.execute(query, (path,))) if self._by_meaning and path.isprintable() else {}
+
     def theme(self, row: int) -> dict[str, float]:
         stored = self.db.execute("SELECT theme FROM texts WHERE excerpt = ?", (row,)).fetchone()[0]
         return dict(marshal.loads(stored))
@@ -124,6 +130,16 @@ class Shelf:
             UNION ALL SELECT excerpt, 1, likeness FROM sequels WHERE later = ?1 ORDER BY 2, 3 DESC LIMIT ?2"""
         return [other for other, *_ in self.db.execute(query, (row, _MOST_SEQUELS))]
 
+    def last_word(self, row: int) -> int:
+        """An amendment may be amended in turn. This is the end of that line, which may be the row itself."""
+        while later := self._amendment(row):
+            row = later[0]
+        return row
+
+    def _amendment(self, row: int) -> list[int]:
+        query = "SELECT later FROM sequels WHERE excerpt = ? ORDER BY likeness DESC LIMIT 1"
+        return [later for (later,) in self.db.execute(query, (row,))]
+
     def memory(
         self, row: int, score: float | None = None, why: str = "", paths: Collection[str] = (), newer: int = 0
     ) -> Memory:
@@ -133,8 +149,7 @@ class Shelf:
         name, runtime, number, time, gist, own_paths, written, text = self.db.execute(query, (row,)).fetchone()
         memory = _Excerpt(f"{name}#{number}", text, **origin(runtime, time), score=score, why=why, title=gist)
         memory.paths = tuple(own_paths.splitlines())
-        query = "SELECT later FROM sequels WHERE excerpt = ? ORDER BY likeness DESC LIMIT 1"
-        rows = [newer] if newer else [later for (later,) in self.db.execute(query, (row,))]
+        rows = [newer] if newer else self._amendment(row)
         later = [
             f"older; the newer {token(one.id)} of {database.day_of(one.time)} may amend it"
             for one in self.facts(rows).values()

@@ -57,7 +57,8 @@ class ConversationSource:
 
             if self.sources.unasked:
                 database.read_briefly(db)
-            self.shelf = Shelf(self.sources.repo, db, place.folders[0], unasked=self.sources.unasked)
+            view = self.sources
+            self.shelf = Shelf(view.repo, db, place.folders[0], unasked=view.unasked, by_meaning=view.by_meaning)
 
     def offer(self, request: Request) -> Iterable[Candidate]:
         if not self.shelf or request.kind == "page":

@@ -1,4 +1,4 @@
-"""Embedding the memories that have no vector yet, and the jobs that load the model for a hook."""
+"""Embedding what has no vector yet, and the jobs that load the model for a hook."""
 
 import os
 import sys
@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 
 from memhooks.core import jobs
-from memhooks.core.config import load_settings
+from memhooks.core.config import Settings, load_settings
 from memhooks.core.locks import Lock, LockBusyError
 from memhooks.core.repo import Repo
 from memhooks.local import database
+from memhooks.local.conversations import placing
 from memhooks.local.embeddings import corpus
 from memhooks.local.embeddings.choice import Choice, UnavailableError, UnbuiltError
 from memhooks.local.embeddings.corpus import Corpus
@@ -45,6 +46,8 @@ def build(
                 asked = dict.fromkeys([*cues[:_MOST_QUESTIONS], *store.waiting_questions(_MOST_QUESTIONS)])
                 model.embed_questions(store, [text for text in asked if not store.question(text)])
                 counts = _complete(choice, model, store, Corpus(sources), progress)
+            if choice.is_in_process:  # conversations reach no server
+                _place_decisions(choice.repo, model, store.sample, progress)
     except (database.Error, OSError) as error:
         raise UnavailableError(f"cannot write {store_path(choice.repo)}: {error}") from None
     choice.forget_trouble()
@@ -60,6 +63,13 @@ def vectors_job(repo: Repo) -> None:
             build(choice, wait=0.1)
     except UnavailableError as error:
         choice.note_trouble(str(error), rest=True)
+
+
+def place_new_decisions(repo: Repo, settings: Settings) -> None:
+    """In the background, if the user's model can."""
+    choice = Choice(repo, settings)
+    if choice.is_in_process and not choice.is_resting() and placing.is_due(repo):
+        jobs.start(repo, "vectors")
 
 
 def embed_job(repo: Repo) -> None:
@@ -93,6 +103,13 @@ def survey(store: Store, memories: Corpus) -> tuple[int, list[tuple[str, str, in
         total += len(wanted)
         missing += [(owner, name, row) for name, row in wanted.items() if name not in known]
     return total, missing
+
+
+def _place_decisions(repo: Repo, model: Model, sample: bytes, progress: Progress | None) -> None:
+    try:
+        placing.place(repo, model.embed, sample.hex(), progress)
+    except database.Error as error:
+        raise UnavailableError(f"cannot write the index of conversations: {error}") from None
 
 
 def _store_of(choice: Choice, model: Model) -> Store:

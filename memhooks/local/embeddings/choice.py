@@ -34,6 +34,7 @@ class Choice:
         chosen = settings.values["embeddings"]
         self.repo = repo
         self.model: str = DEFAULT_MODEL if chosen is True else chosen
+        self.is_in_process = not self.model.startswith(OLLAMA)
         self.url: str = settings.values.get("embeddings_url", _OLLAMA_URL)
         self._key = state.digest(f"{self.model} {self.url}")
         self._trouble_path = repo.state("meaning.trouble")

@@ -57,7 +57,7 @@ class Model:
 
 
 def _load(choice: Choice, may_download: bool, seconds: float) -> Callable[[Sequence[str]], list[list[float]]]:
-    if choice.model.startswith(OLLAMA):
+    if not choice.is_in_process:
         from memhooks.local.embeddings.ollama import Ollama
 
         return Ollama(choice.url, choice.model.removeprefix(OLLAMA), seconds).embed
