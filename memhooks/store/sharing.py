@@ -8,6 +8,7 @@ from memhooks.core.errors import MemHooksError
 from memhooks.core.files import decode, read_bytes
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
+from memhooks.core.scanner import scrub_for_storage
 from memhooks.local.backend import LocalBackend
 from memhooks.local.records.reader import IMPORTANCE, MAX_BYTES, TYPES
 from memhooks.store import catalog
@@ -31,7 +32,15 @@ def share(repo: Repo, name: str, type: str | None = None) -> tuple[Remembered, s
     if len(text) > MAX_CHARACTERS:
         raise MemHooksError(f"{name} is too long for one memory; share an excerpt, whose id ends in `#` and a number")
     text = text.replace(repo.root + os.sep, "").replace(os.path.join(os.path.expanduser("~"), ""), f"~{os.sep}")
+    _refuse_a_second(repo, name, text)
     own_type = memory.type if memory.type in TYPES else "decision" if memory.type == "conversation" else "context"
     paths, tags = memory.paths[:MAX_LABELS], memory.tags[:MAX_LABELS]
     draft = remember(repo, text, type=type or own_type, importance=importance, paths=paths, tags=tags)
     return draft, decode(read_bytes(draft.path, 4 * MAX_BYTES)).strip()
+
+
+def _refuse_a_second(repo: Repo, name: str, text: str) -> None:
+    said = scrub_for_storage(text).split()
+    for one in catalog.stored(repo):
+        if not one.is_personal and one.record.text.split() == said:
+            raise MemHooksError(f"{name} is shared already, as {one.source}")

@@ -147,6 +147,10 @@ def test_the_marks_name_exactly_what_is_missing(pieces):
         "ssh host 'cat app.log'",
         "bash -lc 'cat a.py'",
         "Get-Content a.py",
+        'echo "$(<a.py)"',
+        "printf '%s' \"$(git diff)\"",
+        "echo `cat a.py`",
+        "echo $(" * 600 + "cat a.py",
         f"memhooks show {ID}",
         f"'/opt/my tools/memhooks' show {ID}:1-900",
         f"python -P -m memhooks show {ID} | sort",
@@ -179,6 +183,8 @@ def test_the_kind_is_that_of_the_texts_origin(command, kind):
         "git commit -m 'show the diff'",
         "cat > t.sh <<EOF\ntail x\nEOF\nsh t.sh",
         "bash -c 'make all'",
+        "go test $(cat packages)",
+        'echo "on $(date)"; make',
     ],
 )
 def test_other_commands_may_be(command):

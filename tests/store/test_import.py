@@ -201,13 +201,15 @@ def test_share_drafts_a_file_and_commits_nothing(project):
     assert all(part in draft.read_text() for part in (RULE, "type: decision", "- app/fetch.py"))
     assert "from-a-conversation" not in draft.name and "From a conversation on" in draft.read_text()
     assert project.git("status", "--porcelain") == "?? .memhooks/"
+    assert draft.name in project.run("share", excerpt["id"], status=1).stderr and shared_files(project) == [draft]
     assert "in the repository already" in project.run("share", draft.stem[-8:], status=1).stderr
     assert "no excerpt or personal memory" in project.run("share", "nothing", status=1).stderr
 
 
 def test_a_shared_personal_memory_keeps_its_fields_and_loses_its_private_text(project):
     text = "Ship on Fridays. <private>Quokka insists.</private>"
-    project.run("share", remember(project, text, "--personal", "--type", "preference", "--importance", "high"))
+    project.run("share", id := remember(project, text, "--personal", "--type", "preference", "--importance", "high"))
+    assert "shared already" in project.run("share", id, status=1).stderr
     draft = shared_files(project)[0].read_text()
     assert ["preference" in draft, "high" in draft, "Fridays" in draft, "Quokka" in draft] == [True, True, True, False]
 

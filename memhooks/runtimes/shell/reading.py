@@ -36,6 +36,7 @@ _GIT_WORDS = {
     "grep": SEARCH,
 }
 _SHELLS = ("ssh", "bash", "sh", "zsh", "dash", "pwsh", "powershell")
+_DEEPEST = 20  # substitutions within each other
 _FILE_PASSERS = ("xargs", "find", "fd")
 
 
@@ -70,6 +71,8 @@ def _is_filter(command: Command) -> bool:
 def _kinds(command: Command) -> Iterator[str]:
     """A program is looked for among all the words, since `docker exec`, `xargs` and many others run one."""
     words = without_prefixes(command.words)
+    for inner in command.substitutions if words[:1] in (["echo"], ["printf"]) else ():
+        yield READ if inner.lstrip().startswith("<") or inner.count("$(") > _DEEPEST else text_asked_for(inner)
     for at, word in enumerate(words):
         name, rest = os.path.basename(word).lower().removesuffix(".exe"), words[at + 1 :]
         if name == "memhooks" and (at == 0 or rest[:1] == ["show"]):

@@ -9,7 +9,7 @@ _MAX_STEPS = 20_000  # characters outside quotes and here-documents, which are s
 class Command:
     """A program with its arguments. A subshell's bounds are the commands `(` and `)`."""
 
-    __slots__ = ("here_document", "inputs", "is_piped", "outputs", "words")
+    __slots__ = ("here_document", "inputs", "is_piped", "outputs", "substitutions", "words")
 
     def __init__(self, *words: str, is_piped: bool = False) -> None:
         self.words = list(words)
@@ -17,6 +17,7 @@ class Command:
         self.inputs: list[str] = []
         self.outputs: list[str] = []
         self.here_document = ""
+        self.substitutions: list[str] = []  # the command lines whose output becomes part of its words
 
 
 def split_commands(line: str) -> list[Command]:
@@ -136,15 +137,16 @@ class _Scanner:
     def _expansion(self, character: str) -> str:
         """The character just read, or `UNKNOWN` for the variable or substitution that it opens."""
         if character == "`":
-            self._until("`")
+            self._commands[-1].substitutions.append(self._until("`"))
             return UNKNOWN
         if character != "$":
             return character
         if self._take("("):
-            depth = 1
+            start, depth = self._at, 1
             while depth and (inner := self._peek()):
                 self._at += 1
                 depth += (inner == "(") - (inner == ")")
+            self._commands[-1].substitutions.append(self._text[start : self._at].removesuffix(")"))
             return UNKNOWN
         if self._take("PWD/", "{PWD}/"):
             return "./"
