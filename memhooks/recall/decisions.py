@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 # An excerpt is long, so a hook takes only so many that are not corrections.
 _HOOK_EXCERPTS = 2
-_DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
+DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
 _ALIKE, _STANDS_OUT, _STANDS_FAR_OUT, _STEMS_SHARED = 0.07, 1.8, 3, 3
 _CLOSE = 0.08
 _IN_PLAY, _SOMEWHAT_ALIKE = 0.55, 0.035
@@ -75,9 +75,9 @@ def _was_said(evidence: Evidence, request: Request, is_answer: bool) -> bool:
     if (has("wrote") and not request.unasked) or _is_observed(evidence):
         return True
     if request.kind == "cue":
-        return bool(has("correction")) or (decides >= _DECIDES and is_answer)
+        return bool(has("correction")) or (decides >= DECIDES and is_answer)
     is_on_subject = _is_on_subject(evidence)
-    if decides < _DECIDES:
+    if decides < DECIDES:
         return decides >= 0.4 and in_play >= 0.5 and is_on_subject
     if has("forgotten") or has("wrote"):
         return True
@@ -104,7 +104,7 @@ def _is_on_subject(evidence: Evidence) -> bool:
 def _is_alike(evidence: Evidence, request: Request) -> bool:
     """Whether its theme ties it to the task, though it was not said about a target."""
     has = evidence.get
-    if has("decides", 0) < _DECIDES or has("rivals", 0) > _FEW_RIVALS or _is_about_lines(request):
+    if has("decides", 0) < DECIDES or has("rivals", 0) > _FEW_RIVALS or _is_about_lines(request):
         return False
     if has("beside") and not has("long") and has("likeness", 0) >= _SOMEWHAT_ALIKE:
         return True
