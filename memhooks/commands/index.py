@@ -51,11 +51,13 @@ def _embed(repo: Repo, settings: Settings, cues: list[str]) -> list[str]:
 
     choice = Choice(repo, settings)
     try:
-        with progress_bar("Embedding", "memories") as show:
-            total, new = build(choice, may_download=True, cues=cues, progress=show)
+        with progress_bar("Embedding", "memories") as show, progress_bar("Placing decisions", "texts") as placing:
+            total, new, placed = build(choice, may_download=True, cues=cues, progress=show, placing_progress=placing)
     except UnavailableError as error:
         return [warning(error)]
     print(f"Embedded {total:,} of them ({new:,} new) with {choice.model}.")
+    if placed:
+        print(f"Placed {placed:,} decision{'s' * (placed != 1)} from your conversations on the closest files.")
     return []
 
 

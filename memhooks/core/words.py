@@ -80,7 +80,11 @@ def unique(items: Iterable[str]) -> list[str]:
 
 
 def is_test(path: str) -> bool:
-    return not {"test", "tests", "spec"}.isdisjoint(terms(path))
+    """By the usual ways to name one. `pod_spec.go` and `blood_test_results.py` are none."""
+    *folders, name = path.split("/")
+    own = identifier_parts((name.rpartition(".")[0] or name).replace(".", "_").replace("-", "_"))
+    ends = [*own[:1], *own[-1:], *(word for folder in folders for word in words(folder)[-1:])]
+    return "test" in ends or "tests" in ends or "spec" in folders or ".spec." in name or name.endswith("_spec.rb")
 
 
 def identifier_parts(name: str) -> list[str]:

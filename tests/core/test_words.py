@@ -44,3 +44,21 @@ def test_fast_json_reads_what_json_writes(value):
 def test_fast_json_refuses_garbage(text):
     with pytest.raises(ValueError):
         fastjson.loads(text)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("tests/pay.py", "test_pay.py", "pay_test.go", "src/pay.test.ts", "src/pay.spec.ts", "pay_spec.rb"),
+        *("spec/helper.rb", "src/PayTest.java", "Shop.Tests/Pay.cs", "src/__tests__/pay.js", "e2e_test/env.go"),
+    ],
+)
+def test_a_test_is_known_by_its_path(path):
+    assert words.is_test(path)
+
+
+@pytest.mark.parametrize(
+    "path", ["pkg/pod_spec.go", "api/spec.go", "src/ABTestRouter.ts", "lab/blood_test_results.py", "latest.c", ".env"]
+)
+def test_code_that_only_speaks_of_tests_is_none(path):
+    assert not words.is_test(path)

@@ -121,7 +121,7 @@ def test_a_huge_history_is_embedded_newest_first_up_to_the_bound(project, model,
     for name in ("alpha", "beta", "gamma"):
         project.commit(f"Cache the {name} lookups")
     repo = find_repo(str(project.root))
-    assert building.build(Choice(repo, load_settings(repo))) == (2, 2)
+    assert building.build(Choice(repo, load_settings(repo))) == (2, 2, 0)
     assert model.texts[1:] == ["Cache the gamma lookups", "Cache the beta lookups"]
     assert checked(project)["message"].startswith("2 with")
 

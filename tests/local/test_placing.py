@@ -1,17 +1,21 @@
 """Decisions that are placed on files by meaning, with a toy model. tests/real/test_embeddings.py has a real one."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from examples.agent import Agent
 from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
-from memhooks.local.conversations import kept, placing
-from memhooks.local.embeddings.vectors import packed
+from memhooks.local.conversations import index, kept, placing
+from memhooks.local.embeddings.vectors import cosine, packed
 from tests.local.toy_model import ToyModel
-from tests.support import write_config
+from tests.support import Project, write_config
 
 DECISION = "Shoppers must never be charged double"
 TALK = f"U: {DECISION}\nA: Understood."
+OTHER_TALK = "U: We must never paint the logo red, because legal told us so\nA: Understood."
 BILLING = "def billed(customers):\n    return twice(customers)\n"
 OTHERS = {"pool.py": "workers = disks * 2\n", "logo.py": "colour = teal\n", "clock.py": "tick = seconds\n"}
 
@@ -29,14 +33,17 @@ def place(shop):
     """Returns the texts that had to be embedded."""
     with ToyModel() as toy:
 
-        def run(model="toy"):
-            texts = []
+        def run(model="toy", root=shop.root, offset=0, meanwhile=None):
+            texts, toy.offset = [], offset
 
             def embed(batch):
+                if meanwhile and not texts:
+                    meanwhile()
                 texts.extend(batch)
                 return [packed(toy.vector(text)) for text in batch]
 
-            placing.place(find_repo(str(shop.root)), embed, model)
+            baseline = cosine(packed(toy.vector("violin")), packed(toy.vector("glacier")))
+            placing.place(find_repo(str(root)), embed, model, baseline)
             return texts
 
         yield run
@@ -89,7 +96,7 @@ def test_a_decision_stays_placed_while_its_conversation_grows_and_a_new_one_is_d
     place()
     keep(shop, f"{TALK}\nU: run the tests\nA: All pass.")
     assert bringing_it(shop) == ["pay.py"] and not placing.is_due(repo)
-    keep(shop, "U: We must never paint the logo red, because legal told us so\nA: Understood.", "later")
+    keep(shop, OTHER_TALK, "later")
     assert placing.is_due(repo)
 
 
@@ -98,3 +105,41 @@ def test_a_decision_follows_its_code_to_another_file(shop, place):
     shop.commit("wip", {"pay.py": "rate = percent\n", "till.py": BILLING})
     place()
     assert bringing_it(shop, "till.py") == ["till.py"]
+
+
+def test_each_work_tree_keeps_its_own_places(shop, place, tmp_path):
+    place()
+    shop.git("worktree", "add", "-q", str(tmp_path / "second"))
+    second = Project(tmp_path / "second", init=False)
+    second.git("mv", "pay.py", "till.py")
+    assert placing.is_due(find_repo(str(second.root)))
+    assert len(place(root=second.root)) == 1
+    assert DECISION in Agent(second.root).read("till.py")
+    assert bringing_it(shop) == ["pay.py"]
+    assert place() == []
+
+
+def test_what_is_kept_or_forgotten_during_a_run_is_placed_by_that_run(shop, place):
+    place(meanwhile=lambda: keep(shop, OTHER_TALK, "later"))
+    assert not placing.is_due(find_repo(str(shop.root)))
+    place("another", meanwhile=lambda: shop.run("forget", "later"))
+    assert bringing_it(shop) == ["pay.py"]
+
+
+def test_a_damaged_page_of_vectors_is_mended(shop, place):
+    place()
+    path = index.Place(find_repo(str(shop.root))).database
+    with closing(sqlite3.connect(path)) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'vectors'")
+        [(size,)] = db.execute("PRAGMA page_size")
+    with open(path, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    assert place()
+    assert bringing_it(shop) == ["pay.py"]
+
+
+def test_a_model_that_finds_all_texts_alike_places_on_no_more_files_in_a_tiny_project(shop, place):
+    shop.git("rm", "-q", "pool.py", "clock.py")
+    place(offset=2)
+    assert bringing_it(shop) == ["pay.py"]

@@ -58,14 +58,23 @@ def reads(example):
     return {path for path in CLINIC if DECISION in Agent(example.root).read(path)}
 
 
+def wait_until_placed(example):
+    give_up = time.monotonic() + 60
+    while reads(example) != {"clinic/booster_reminder.py"}:
+        assert time.monotonic() < give_up
+        time.sleep(0.5)
+
+
 def test_an_imported_decision_comes_with_a_file_that_shares_no_word_until_it_is_forgotten(example, home):
     example.commit("wip", CLINIC)
     Claude(example.root, "about-pets", int(time.time()) - START - 9 * 86_400).user(DECISION).agent("Understood.").save()
     example.run("import")
     assert reads(example) == set()
     choose("true")
-    example.run("index")
+    assert "Placed 1 decision " in example.run("index").stdout
     assert reads(example) == {"clinic/booster_reminder.py"}
+    shutil.rmtree(home / ".cache/memhooks/conversations")
+    wait_until_placed(example)
     example.run("forget", "about-pets")
     assert reads(example) == set()
     assert not [*home.glob(".cache/memhooks/conversations/*/index.db")]
@@ -79,10 +88,7 @@ def test_a_captured_decision_is_placed_in_the_background(example):
     agent = Agent(example.root)
     agent.prompt(DECISION)
     agent.send("Stop", last_assistant_message="Understood.")
-    give_up = time.monotonic() + 60
-    while reads(example) != {"clinic/booster_reminder.py"}:
-        assert time.monotonic() < give_up
-        time.sleep(0.5)
+    wait_until_placed(example)
 
 
 def test_a_model_in_a_folder(example, home):

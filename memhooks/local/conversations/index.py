@@ -10,10 +10,12 @@ from memhooks.local.records.folders import journal_folders, personal_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sqlite3 import Connection
+
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 10
+VERSION = 11
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16
@@ -23,7 +25,7 @@ PASSAGES = 16
 # the user said or agreed to. `talk`, for searches, has all that was said. Both number rows from excerpt * PASSAGES.
 # `summaries` has a row for each summary and observation, and `observed` has their words.
 # `subjects` has the passages of each decision, under a mark that stays while they do. `placing.py` embeds them, and
-# fills `vectors` and `placings`.
+# fills `vectors` and each work tree's `placings`. There, a row with no path says that a subject has been placed.
 SCHEMA = f"""
 CREATE TABLE conversations(
     id INTEGER PRIMARY KEY, file BLOB UNIQUE, stamp BLOB, name TEXT, alias TEXT, parent TEXT, runtime TEXT,
@@ -54,7 +56,9 @@ CREATE INDEX sequels_by_later ON sequels(later);
 CREATE TABLE subjects(excerpt INTEGER PRIMARY KEY, mark TEXT, passages BLOB);
 CREATE INDEX subjects_by_mark ON subjects(mark);
 CREATE TABLE vectors(name TEXT PRIMARY KEY, vector BLOB);
-CREATE TABLE placings(path TEXT, subject TEXT, lead REAL, PRIMARY KEY (path, subject)) WITHOUT ROWID;
+CREATE TABLE placings(
+    tree BLOB, path TEXT, subject TEXT, lead REAL, PRIMARY KEY (tree, path, subject)
+) WITHOUT ROWID;
 CREATE TABLE summaries(
     id INTEGER PRIMARY KEY, conversation INTEGER, number TEXT, time INTEGER, model TEXT, title TEXT, paths TEXT,
     text TEXT, kind TEXT, turns TEXT, verbatim TEXT, excerpt INTEGER, UNIQUE (conversation, number)
@@ -63,6 +67,13 @@ CREATE VIRTUAL TABLE observed USING fts5({database.WORD_COLUMNS});
 CREATE VIRTUAL TABLE words USING fts5({database.WORD_COLUMNS});
 CREATE VIRTUAL TABLE talk USING fts5({database.WORD_COLUMNS});
 """
+
+
+def has_unplaced(db: Connection, repo: Repo) -> bool:
+    """Whether a decision has been made since this work tree's last placing."""
+    query = """SELECT 1 FROM subjects
+        WHERE NOT EXISTS (SELECT 1 FROM placings WHERE tree = ? AND path = '' AND subject = mark) LIMIT 1"""
+    return bool(repo.git_dir and db.execute(query, (os.fsencode(repo.root),)).fetchall())
 
 
 class Place:

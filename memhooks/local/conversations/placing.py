@@ -14,7 +14,7 @@ from typing import Any
 from memhooks.core import git, state, words
 from memhooks.core.repo import Repo
 from memhooks.local import database
-from memhooks.local.conversations import index, validity
+from memhooks.local.conversations import index, indexer, validity
 
 Embed = Callable[[Sequence[str]], list[bytes]]
 Progress = Callable[[int, int], None]
@@ -26,21 +26,37 @@ _BATCH = 32
 _BUSY_MILLISECONDS = 10_000
 # A decision is placed on its closest files. A file's lead is how much closer it is than the runners-up are.
 _PLACES, _RUNNERS_UP = 6, slice(1, 4)
-_UNRELATED = 0.2  # the cosine that stands in for runners-up where a project has too few files
+_UNRELATED = 0.2  # the similarity that stands in for runners-up where a project has too few files
 
 
 def is_due(repo: Repo) -> bool:
-    """Whether a decision has been made since the last placing."""
     if not (db := _open(repo)):
         return False
     with closing(db):
-        return bool(db.execute("SELECT 1 FROM subjects WHERE mark NOT IN (SELECT subject FROM placings)").fetchone())
+        return index.has_unplaced(db, repo)
 
 
-def place(repo: Repo, embed: Embed, model: str, progress: Progress | None = None) -> None:
-    """`model` tells the vectors that `embed` makes from those of any other model."""
+def place(repo: Repo, embed: Embed, model: str, baseline: float, progress: Progress | None = None) -> int:
+    """Returns how many decisions there are.
+
+    `model` tells the vectors that `embed` makes from any other's, and `baseline` is its cosine for unrelated texts.
+    """
+    has_healed = False
+    while True:
+        try:
+            count = _place_once(repo, embed, model, baseline, progress)
+            if not is_due(repo):  # a conversation may have been captured or forgotten meanwhile
+                return count
+        except database.Error as error:
+            if has_healed or not database.is_damage(error):
+                raise
+            indexer.purge(repo)
+            has_healed = True
+
+
+def _place_once(repo: Repo, embed: Embed, model: str, baseline: float, progress: Progress | None) -> int:
     if not (db := _open(repo)):
-        return
+        return 0
     with closing(db):
         db.execute(f"PRAGMA busy_timeout = {_BUSY_MILLISECONDS}")
         subjects = {mark: marshal.loads(texts) for mark, texts in db.execute("SELECT mark, passages FROM subjects")}
@@ -50,10 +66,18 @@ def place(repo: Repo, embed: Embed, model: str, progress: Progress | None = None
         rows = _placings(
             {mark: [vectors[text] for text in passages] for mark, passages in subjects.items()},
             {path: vectors[sketch] for path, sketch in sketches.items()},
+            baseline,
         )
-        with db:
-            db.execute("DELETE FROM placings")
-            db.executemany("INSERT INTO placings VALUES (?, ?, ?)", rows)
+        _save(db, os.fsencode(repo.root), [*rows, *(("", mark, 0) for mark in subjects)])
+        return len(subjects)
+
+
+def _save(db: Connection, own: bytes, rows: list[tuple[str, str, float]]) -> None:
+    trees = [tree for (tree,) in db.execute("SELECT DISTINCT tree FROM placings")]
+    with db:
+        outdated = ((tree,) for tree in trees if tree == own or not os.path.isdir(tree))
+        db.executemany("DELETE FROM placings WHERE tree = ?", outdated)
+        db.executemany("INSERT INTO placings VALUES (?, ?, ?, ?)", ((own, *row) for row in rows))
 
 
 def _open(repo: Repo) -> Connection | None:
@@ -81,11 +105,12 @@ def _words_in(code: str) -> list[str]:
 
 
 def _vectors(db: Connection, texts: list[str], embed: Embed, model: str, progress: Progress | None) -> dict[str, bytes]:
-    """Each batch is saved as it is made, so that a stopped run loses little. Vectors that are not needed go."""
+    """Each batch is saved as it is made, so that a stopped run loses little."""
     names = {text: state.digest(f"{model} {text}") for text in texts}
     known: dict[str, bytes] = dict(db.execute("SELECT name, vector FROM vectors"))
-    with db:
-        db.executemany("DELETE FROM vectors WHERE name = ?", ((name,) for name in known.keys() - names.values()))
+    if len(unused := known.keys() - names.values()) > len(names):  # until then, another work tree may need them
+        with db:
+            db.executemany("DELETE FROM vectors WHERE name = ?", ((name,) for name in unused))
     missing = [text for text, name in names.items() if name not in known]
     for start in range(0, len(missing), _BATCH):
         batch = missing[start : start + _BATCH]
@@ -98,13 +123,15 @@ def _vectors(db: Connection, texts: list[str], embed: Embed, model: str, progres
     return {text: known[name] for text, name in names.items()}
 
 
-def _placings(subjects: dict[str, list[bytes]], files: dict[str, bytes]) -> list[tuple[str, str, float]]:
+def _placings(
+    subjects: dict[str, list[bytes]], files: dict[str, bytes], baseline: float
+) -> list[tuple[str, str, float]]:
     if not files:
         return []
     paths, matrix, rows = [*files], _unit_rows(files.values()), []
     for mark, passages in subjects.items():
         subject = _unit_rows(passages).sum(axis=0)
-        cosines = matrix @ subject / (subject @ subject) ** 0.5
+        cosines = (matrix @ subject / (subject @ subject) ** 0.5 - baseline) / (1 - baseline)
         closest = {paths[at]: float(cosines[at]) for at in (-cosines).argsort(kind="stable")[:_PLACES]}
         others = [*closest.values(), *[_UNRELATED] * _PLACES][_RUNNERS_UP]
         rows += [(path, mark, cosine - sum(others) / len(others)) for path, cosine in closest.items()]

@@ -106,8 +106,9 @@ class Shelf:
 
     def placed_on(self, path: str) -> dict[int, float]:
         """The decisions that are close to the file in meaning, each with the file's lead; see `placing.py`."""
-        query = "SELECT excerpt, lead FROM placings JOIN subjects ON mark = subject WHERE path = ?"
-        return dict(self.db.execute(query, (path,))) if self._by_meaning and path.isprintable() else {}
+        query = "SELECT excerpt, lead FROM placings JOIN subjects ON mark = subject WHERE tree = ? AND path = ?"
+        is_known = self._by_meaning and path.isprintable()
+        return dict(self.db.execute(query, (os.fsencode(self.repo.root), path))) if is_known else {}
 
     def theme(self, row: int) -> dict[str, float]:
         stored = self.db.execute("SELECT theme FROM texts WHERE excerpt = ?", (row,)).fetchone()[0]

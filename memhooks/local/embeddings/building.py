@@ -35,8 +35,12 @@ def build(
     cues: Sequence[str] = (),
     progress: Progress | None = None,
     wait: float = 3600,
-) -> tuple[int, int]:
-    """Bring the index and its vectors up to date. Returns how many memories have a vector, and how many are new."""
+    placing_progress: Progress | None = None,
+) -> tuple[int, int, int]:
+    """Bring the index and its vectors up to date.
+
+    Returns how many memories have a vector, how many of those are new, and how many decisions are placed on files.
+    """
     try:
         with Lock(jobs.lock_path(choice.repo, "vectors"), wait):
             # The model loads first, so that a mistyped name does not cost the vectors that there are.
@@ -46,12 +50,11 @@ def build(
                 asked = dict.fromkeys([*cues[:_MOST_QUESTIONS], *store.waiting_questions(_MOST_QUESTIONS)])
                 model.embed_questions(store, [text for text in asked if not store.question(text)])
                 counts = _complete(choice, model, store, Corpus(sources), progress)
-            if choice.is_in_process:  # conversations reach no server
-                _place_decisions(choice.repo, model, store.sample, progress)
+            placed = _place_decisions(choice, model, store, placing_progress)
     except (database.Error, OSError) as error:
         raise UnavailableError(f"cannot write {store_path(choice.repo)}: {error}") from None
     choice.forget_trouble()
-    return counts
+    return *counts, placed
 
 
 def vectors_job(repo: Repo) -> None:
@@ -105,9 +108,11 @@ def survey(store: Store, memories: Corpus) -> tuple[int, list[tuple[str, str, in
     return total, missing
 
 
-def _place_decisions(repo: Repo, model: Model, sample: bytes, progress: Progress | None) -> None:
+def _place_decisions(choice: Choice, model: Model, store: Store, progress: Progress | None) -> int:
+    if not choice.is_in_process:  # conversations reach no server
+        return 0
     try:
-        placing.place(repo, model.embed, sample.hex(), progress)
+        return placing.place(choice.repo, model.embed, store.sample.hex(), store.baseline, progress)
     except database.Error as error:
         raise UnavailableError(f"cannot write the index of conversations: {error}") from None
 

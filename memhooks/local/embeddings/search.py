@@ -8,6 +8,7 @@ from memhooks.core import jobs
 from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import LockBusyError, is_held
 from memhooks.local import database
+from memhooks.local.conversations.index import has_unplaced
 from memhooks.local.embeddings import fusion
 from memhooks.local.embeddings.choice import Choice, UnbuiltError, warning
 from memhooks.local.embeddings.corpus import Corpus
@@ -45,6 +46,7 @@ class Meaning:
         self._has_failed = False
 
     def fused(self, by_words: list[Candidate], request: Request) -> list[Candidate]:
+        self._keep_placing()
         if self._has_failed or not fusion.is_useful_for(request):
             return by_words
         try:
@@ -63,6 +65,12 @@ class Meaning:
             if held:
                 held.close()
         self._store = self._embedder = None
+
+    def _keep_placing(self) -> None:
+        """Decisions lose their places when their index is rebuilt, and have none yet in a new work tree."""
+        for talk in self._sources.named("conversations") if self._choice.is_in_process else ():
+            if talk.shelf and has_unplaced(talk.shelf.db, self._choice.repo) and not self._choice.is_resting():
+                jobs.start(self._choice.repo, "vectors")
 
     def _current_store(self, request: Request) -> Store:
         store = self._store = self._store or open_store(self._choice)
