@@ -100,7 +100,9 @@ class LocalBackend:
             return candidates
         from memhooks.local.embeddings.search import Meaning
 
-        self._meaning = self._meaning or Meaning(self._sources, self._settings)
+        if not self._meaning:
+            self._meaning = Meaning(self._sources, self._settings)
+            self._meaning.keep_placing()
         return self._meaning.fused(candidates, request)
 
     def _enough(self, source: Source, request: Request) -> float:

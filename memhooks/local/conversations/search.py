@@ -77,6 +77,7 @@ class Search:
             self._follow_targets()
         elif request.kind == "cue":
             self._follow_names()
+        self._closest = max(self._leads, key=self._closeness, default=None)
 
     def _best(self, considered: int) -> dict[int, Facts]:
         request, shelf = self._request, self._shelf
@@ -174,7 +175,7 @@ class Search:
             **self._likeness.get(row, {"likeness": 0}),
             "beside": row in self._beside,
             "closeness": self._closeness(row),
-            "closest": bool(self._leads) and row == max(self._leads, key=self._closeness),
+            "closest": row == self._closest,
             "forgotten": facts.conversation == self._request.conversation,
         }
 

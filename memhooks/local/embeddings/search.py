@@ -46,7 +46,6 @@ class Meaning:
         self._has_failed = False
 
     def fused(self, by_words: list[Candidate], request: Request) -> list[Candidate]:
-        self._keep_placing()
         if self._has_failed or not fusion.is_useful_for(request):
             return by_words
         try:
@@ -66,7 +65,7 @@ class Meaning:
                 held.close()
         self._store = self._embedder = None
 
-    def _keep_placing(self) -> None:
+    def keep_placing(self) -> None:
         """Decisions lose their places when their index is rebuilt, and have none yet in a new work tree."""
         for talk in self._sources.named("conversations") if self._choice.is_in_process else ():
             if talk.shelf and has_unplaced(talk.shelf.db, self._choice.repo) and not self._choice.is_resting():
