@@ -133,12 +133,16 @@ def baseline(system: str, texts: dict[str, str], root: Path) -> Callable[[Task],
     return ask
 
 
-def product(texts: dict[str, str], checkout: Past) -> Callable[[Task], tuple[list[str], bool]]:
+def import_into(checkout: Past, texts: dict[str, str]) -> None:
     folder = Path(checkout.env["HOME"]) / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(checkout.root))
     folder.mkdir(parents=True)
     for conversation, text in texts.items():
         (folder / f"{conversation}.jsonl").write_text(text)
     checkout.memhooks("import", "claude")
+
+
+def product(texts: dict[str, str], checkout: Past) -> Callable[[Task], tuple[list[str], bool]]:
+    import_into(checkout, texts)
 
     def ask(task: Task) -> tuple[list[str], bool]:
         target = f"{task.path}:{task.start}-{task.start + len(task.lines) - 1}"

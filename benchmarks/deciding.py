@@ -35,7 +35,7 @@ def imported(clone: Path) -> list[indexer.Divided]:
     texts, _ = conversations.read_transcripts(clone)
     with past_of(clone) as past, mock.patch.dict(os.environ, past.env, clear=True):
         past.go_to(past.clone_head)
-        conversations.product({id: conversations.moved(text, past.root) for id, text in texts.items()}, past)
+        conversations.import_into(past, {id: conversations.moved(text, past.root) for id, text in texts.items()})
         return [*map(indexer.divided, kept.stamps(find_repo(str(past.root))))]
 
 

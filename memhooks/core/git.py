@@ -119,6 +119,12 @@ def records(
             process.kill()
 
 
+def files(repo: WorkTree, *pathspecs: str) -> list[str]:
+    """Those that are tracked, or not ignored. Git lists one that is in conflict several times; this does not."""
+    listed = text(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *pathspecs)
+    return [*dict.fromkeys(listed.split("\0")[:-1])]
+
+
 def literal(path: str) -> str:
     """A pathspec that means this path and is never a pattern."""
     return f":(literal){path or '.'}"

@@ -87,6 +87,10 @@ def is_test(path: str) -> bool:
     return "test" in ends or "tests" in ends or "spec" in folders or ".spec." in name or name.endswith("_spec.rb")
 
 
+def is_document(path: str) -> bool:
+    return path.lower().endswith((".md", ".mdx", ".rst", ".txt", ".adoc"))
+
+
 def identifier_parts(name: str) -> list[str]:
     parts = []
     for piece in filter(None, name.split("_")):

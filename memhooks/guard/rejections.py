@@ -23,7 +23,6 @@ _COVERED = 0.6
 # The code that replaced a rejected line often has its shape, so a short one is known only with its names.
 _FEWEST_RUNS, _MANY_RUNS = 5, 25
 _SHORTEST_TERM = 4
-_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _CLAUSE_ENDS = str.maketrans(dict.fromkeys(",;:!?()—", "\n") | {"'": "", "’": ""})
 _NEGATIONS = {"never", "dont", "not", "no", "stop", "avoid", "without", "cant", "cannot", "shouldnt", "mustnt"}
 _USES = {"use", "using", "call", "calling", "import", "importing", "add", "adding", "want", "more"}
@@ -47,7 +46,7 @@ def rejected_again(
         for path, spans in places.items():
             if not (known := comparison.dossier(path)):
                 continue
-            if banned and not path.lower().endswith(_PROSE):
+            if banned and not words.is_document(path):
                 hunks = [hunk for hunk in comparison.hunks_of(known) if hunk.touches(spans)]
                 for name, hunk in _first_uses(banned, hunks, known):
                     if (ban := standing_ban(sources, name)) and ban.conversation != conversation:

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from memhooks.core import git, state
 from memhooks.core.errors import MemHooksError
-from memhooks.core.repo import Repo
 from memhooks.core.words import unique
 from memhooks.local import database
 from memhooks.local.backend import LocalBackend
@@ -61,7 +60,8 @@ def _rules(scene: Scene) -> tuple[Callable[[Memory], Entities], str]:
     declared |= {name for route in routes.values() for cue in route.cues for name in cue.entities}
     barred = {folder: [item.text for item in route.exclude] for folder, route in routes.items() if route.exclude}
     excludes = {folder: Excludes(entries) for folder, entries in barred.items()}
-    vocabulary = Vocabulary(_files(scene.repo), sorted(declared), Phrases(declared).found_in)
+    files = git.files(scene.repo) if scene.repo.git_dir else []
+    vocabulary = Vocabulary(files, sorted(declared), Phrases(declared).found_in)
 
     def named_in(memory: Memory) -> Entities:
         named = vocabulary.named_in(memory)
@@ -71,8 +71,3 @@ def _rules(scene: Scene) -> tuple[Callable[[Memory], Entities], str]:
         return named
 
     return named_in, state.digest(repr([sorted(declared), barred]))
-
-
-def _files(repo: Repo) -> list[str]:
-    listed = git.text(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if repo.git_dir else ""
-    return unique(filter(None, listed.split("\0")))

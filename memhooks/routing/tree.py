@@ -49,10 +49,10 @@ def recent_changes(repo: Repo, commits: int, *pathspecs: str) -> list[dict[str, 
 def _folders_from_git(repo: Repo) -> Iterator[str]:
     patterns = [f":(glob)**/{name}" for name in SPELLINGS]
     try:
-        listed = git.text(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *patterns)
+        listed = git.files(repo, *patterns)
     except git.GitError:
         return _folders_on_disk(repo, "", [])
-    return (name.rpartition("/")[0] for name in listed.split("\0") if name)
+    return (name.rpartition("/")[0] for name in listed)
 
 
 def _folders_on_disk(repo: Repo, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Iterator[str]:

@@ -21,7 +21,6 @@ Progress = Callable[[int, int], None]
 
 _MOST_FILES = 10_000
 _CODE_CHARS, _CODE_WORDS, _PATH_WORDS = 20_000, 60, 4
-_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _BATCH = 32
 _BUSY_MILLISECONDS = 10_000
 # A decision is placed on its closest files. A file's lead is how much closer it is than the runners-up are.
@@ -87,8 +86,8 @@ def _open(repo: Repo) -> Connection | None:
 def _sketches(repo: Repo) -> dict[str, str]:
     """Of the code that was changed last. Tests and documents would only take the place of the code that they follow."""
     changed = {}
-    for path in git.text(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]:
-        if path.isprintable() and not (path.lower().endswith(_PROSE) or words.is_test(path)):
+    for path in git.files(repo):
+        if path.isprintable() and not (words.is_document(path) or words.is_test(path)):
             with suppress(OSError):
                 changed[path] = os.stat(repo.absolute(path)).st_mtime
     sketches = {}
