@@ -1,6 +1,7 @@
 """The OpenViking server, with MiniLM. A bank is a folder under viking://resources."""
 
 import json
+import time
 import uuid
 from collections.abc import Sequence
 from typing import Any
@@ -26,8 +27,9 @@ class OpenViking(Server):
         self.launch([program, "--config", "ov.conf", "--host", "127.0.0.1", "--port", self.port], {}, "/ready")
 
     def seed(self, bank: str, seeds: Sequence[Seed]) -> None:
-        """The server dates each file itself, so a seed's date is lost."""
+        """The server dates each file itself, to the second. A seed's date is lost, but the seeds keep their order."""
         for seed in seeds:
+            time.sleep(1.05 - time.time() % 1)
             self.seed_file(bank, f"{seed.source or uuid.uuid4().hex[:8]}.md", seed.text, seed.tags)
 
     def seed_file(self, bank: str, name: str, text: str, tags: Sequence[str] = ()) -> None:

@@ -153,13 +153,13 @@ class Lists(Browses):
 
     def test_a_conversation_starts_with_the_last_week(self):
         text = Agent(self.project.root).send("SessionStart", source="startup")
-        assert title(RECENT) in text
-        assert (title(RETRY) in text) != self.keeps_dates
+        # Where all of them are new, the five that were written last come.
+        assert [seed for seed in SHOP if title(seed) in text] == ([RECENT] if self.keeps_dates else SHOP[-5:])
 
     def test_around_gives_the_neighbours_in_order(self):
         centre = self.ask(lookup.look_into, Request(title(RETRY))).memories[0]
         found = titles(self.ask(lookup.look_into, Request(limit=1), lookup.around(centre.id)).memories)
-        assert found == [title(REFRESH), title(RETRY), title(PRIVATE)] if self.keeps_dates else title(RETRY) in found
+        assert found == [title(REFRESH), title(RETRY), title(PRIVATE)]
 
     def test_a_search_keeps_to_its_dates(self):
         february = 1738368000
