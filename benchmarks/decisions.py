@@ -111,12 +111,12 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
 
 
 def lay_out(
-    cases: list[Case], scratch: Path, seed: int, model: str = "", crowd: Sequence[Case] = ()
+    cases: list[Case], scratch: Path, seed: int, model: str = "", crowd: Sequence[Case] = (), summaries: str = ""
 ) -> tuple[Path, dict[str, str]]:
     """The project's root, and the environment in which it has its conversations. The `crowd` adds only files."""
     root = scratch / "work"
     env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "HOME": str(scratch), "LANG": "C.UTF-8"}
-    config = "[defaults]\ndeadline = 30\n" + (f"embeddings = {json.dumps(model)}\n" if model else "")
+    config = "[defaults]\ndeadline = 30\n" + (f"embeddings = {json.dumps(model)}\n" if model else "") + summaries
     files = {root / case.path: case.code for case in (*crowd, *cases)}
     for file, text in (files | {scratch / ".config/memhooks/config.toml": config}).items():
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -127,6 +127,8 @@ def lay_out(
             kept.save(find_repo(str(root)), conversation)
     outside = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "MEMHOOKS_"))}
     replay.run(root, "memhooks", "init", env=outside | env | {"HF_HUB_CACHE": HF_HUB_CACHE} if model else env)
+    if summaries:
+        replay.run(root, "memhooks", "summarise", env=outside | env)
     return root, env
 
 
@@ -136,13 +138,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="picks the asides")
     parser.add_argument("--embeddings", default="", metavar="MODEL", help="turn them on, with this model")
     parser.add_argument("--crowded", action="store_true", help="add the files of all other projects to each")
+    parser.add_argument("--summaries", type=Path, metavar="FILE", help="have the model of this [summaries] table write")
     args = parser.parse_args()
+    summaries = args.summaries.read_text("utf-8") if args.summaries else ""
     crowd = [case for files in SETS.values() for file in files for case in cases_in(file)] if args.crowded else []
     for name in [args.set] if args.set else SETS:
         by_kind = defaultdict(list)
         for cases in ([*cases_in(file)] for file in SETS[name]):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                root, env = lay_out(cases, Path(scratch), args.seed, args.embeddings, crowd)
+                root, env = lay_out(cases, Path(scratch), args.seed, args.embeddings, crowd, summaries)
                 for case in cases:
                     by_kind[case.kind].append(outcome(case, Agent(root, env)))
         for kind, outcomes in sorted(by_kind.items()):

@@ -154,6 +154,85 @@ def test_an_excerpt_that_holds_the_evidence_comes_once_with_its_rejection(app, s
     assert (given.count(EVIDENCE), given.count("never skip a day"), given.count(f"{ID}#1,")) == (1, 1, 1)
 
 
+PRICING = """
+U: write the copy for the pricing page
+A: Here is a draft. Somebody with a minute left could send ten hours, so I'd cap the overrun at 90 minutes.
+U: hm
+A: The footnote is in too.
+U: is the logo blurry?
+A: It was, so I've swapped it.
+U: extra charges scare people off, what do you reckon?
+A: Then the copy names none.
+"""
+PIECES = ("cap the overrun at 90 minutes", "extra charges scare people off")
+TRIALS = "U: who sent the audiobooks?\nA: Nine trial accounts.\nU: those get a hard stop then, ok?\nA: Ok."
+
+
+def deciding(quotes, files=("app/quota.py",), type="decision"):
+    facts = [{"quote": quote, "text": "A quokka rule."} for quote in quotes]
+    return REPLY | {"observations": [{"type": type, "title": "Quokka", "files": files, "facts": facts}]}
+
+
+@pytest.fixture
+def quota(app):
+    app.write("app/quota.py", "def allows(used, size):\n    return used + size <= LIMIT\n")
+    keep(app, PRICING, days_ago=30)
+    return app
+
+
+def test_a_decision_made_far_from_its_file_comes_with_the_file_that_a_model_placed_it_on(quota, serve):
+    model = serve(deciding(PIECES, ["app/quota.py", "app/invented.py"]))
+    assert Agent(quota.root).read("app/quota.py") == ""
+    quota.run("summarise")
+    assert "app/: quota.py, report.py\n" in model.texts[0]
+    given = Agent(quota.root).read("app/quota.py")
+    assert all(piece in given for piece in PIECES) and "> User: hm" in given
+    assert "(about app/quota.py, by a model's notes)" in given
+    assert "uokka" not in given and "blurry" not in given
+    assert Agent(quota.root).read("app/report.py") == ""
+    assert shown(quota, f"{ID}#o1")["paths"] == ["app/quota.py"]
+    quota.run("forget", f"{ID}#summary")
+    assert Agent(quota.root).read("app/quota.py") == ""
+
+
+def test_only_a_decision_is_placed(quota, serve):
+    serve(deciding(PIECES, type="discovery"))
+    quota.run("summarise")
+    assert Agent(quota.root).read("app/quota.py") == ""
+
+
+def test_a_later_decision_on_the_same_file_comes_too_and_the_first_is_marked_as_older(quota, serve):
+    serve(lambda body: deciding(["those get a hard stop"] if "audiobooks" in str(body) else PIECES))
+    quota.run("summarise")
+    keep(quota, TRIALS, id="later-talk")
+    quota.run("summarise")
+    given = Agent(quota.root).read("app/quota.py")
+    assert PIECES[0] in given and "those get a hard stop" in given
+    assert given.count("[older; the newer later-talk#") == given.count("[older") == 1
+
+
+def test_a_model_that_notes_a_correction_wrongly_takes_nothing_from_its_file(quota, serve):
+    keep(quota, "U: fix the job\nrefused app/report.py: skip(day)\nU: no, never skip a day, because audit needs it")
+    serve(deciding(["never skip a day"]))
+    quota.run("summarise")
+    assert "(a correction about app/report.py)" in Agent(quota.root).read("app/report.py")
+
+
+def test_of_too_many_files_a_model_is_shown_those_that_the_talk_is_nearest_to(app, serve):
+    for number in range(400):
+        app.write(f"a/generated_module_{number}.py", "")
+    for path in ("z/deep/pricing.py", "z/seen/other.py", "tests/test_pricing.py", "pricing.md", "ignored/pricing.py"):
+        app.write(path, "")
+    app.write(".gitignore", "ignored/\n")
+    keep(app, f"{PRICING}read z/seen/page.py")
+    model = serve(own="context_tokens = 2048\n")
+    app.run("summarise")
+    [body], [text] = model.bodies, model.texts
+    assert sum(len(one["content"].encode()) for one in body["messages"]) / 3 + body["max_tokens"] <= 2048
+    assert "z/deep/: pricing.py\nz/seen/: other.py\n" in text and text.count("pricing.") == 1
+    assert 0 < text.count("generated_module") < 400
+
+
 def test_only_redacted_text_is_sent_and_kept(app, serve, monkeypatch):
     key = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
     file = keep(app, f"U: push with {key} <private>my salary</private>\nfail deploy --token {key}: denied for {key}")
@@ -252,7 +331,7 @@ def test_a_long_conversation_goes_in_parts_that_fit_and_none_is_paid_for_twice(a
     keep(app, f"{script}U: one more thing")
     calls = len(model.bodies)
     app.run("summarise", ID[:8])
-    assert [text.split("\n\n")[1] for text in model.texts[calls:]] == ["User: one more thing"]
+    assert [text.split("\n\n")[-2] for text in model.texts[calls:]] == ["User: one more thing"]
 
 
 NO_ROOM_TO_REPLY = {

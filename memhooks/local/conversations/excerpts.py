@@ -5,7 +5,7 @@ Every exchange belongs to one excerpt. One that decides nothing is an excerpt of
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from math import log, prod, sqrt
@@ -16,6 +16,7 @@ from memhooks.local.conversations import kept, quotes, themes
 from memhooks.local.conversations.exchanges import Exchange, exchanges_of, terms_in
 from memhooks.local.conversations.kept import Conversation, Edit
 from memhooks.local.conversations.stances import CHOICE, Stance, may_amend, plain, reacts, stance_of
+from memhooks.local.conversations.summaries.kept import Observation
 
 # With its citation and quoting an excerpt stays within 1,000 tokens, and two fit one reply.
 MAX_BYTES = 3500
@@ -25,6 +26,7 @@ _GIST_BYTES = 260
 _LABEL_BYTES = 16
 # How strong a stance must be to start an excerpt, to bring in what led up to it, and to join.
 _SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
+_NOTED = 0.55  # the strength of a message that a model took for part of a decision
 _RELATED = 0.12
 _REPLY, _OCCASION, _AMENDING_REPLY = 0.7, 0.5, 0.3  # what the agent's words weigh in a theme, beside the user's
 _FILES_IN_FOCUS = 3
@@ -50,15 +52,30 @@ class Excerpt:
     paths: dict[str, float] = field(default_factory=dict)  # the files in play, and how surely it is about each
     corrected: dict[str, float] = field(default_factory=dict)  # the files of its corrections, and how firm each is
     names: dict[str, float] = field(default_factory=dict)  # likewise the files, folders and identifiers that it names
+    governed: list[str] = field(default_factory=list)  # the files that must follow it, by a model's notes
     rejected: list[tuple[Edit, str]] = field(default_factory=list)  # each with the words that rejected it
 
 
 class _Piece:
     """An exchange, with what it takes from the one before it."""
 
-    def __init__(self, place: int, exchange: Exchange, before: Exchange | None, *, is_isolated: bool) -> None:
+    def __init__(
+        self,
+        place: int,
+        exchange: Exchange,
+        before: Exchange | None,
+        noted: Sequence[Observation],
+        *,
+        is_isolated: bool,
+    ) -> None:
         self.place, self.exchange, self.before = place, exchange, before
         self.stance: Stance = stance_of(exchange, before, is_isolated=is_isolated)
+        answered = [one for one in noted if before and _cites(one, before.replies)]
+        cited = [one for one in noted if _cites(one, [exchange.number])]
+        self.noted = {one.title: one for one in (*answered, *cited)} if exchange.is_users else {}
+        if self.noted:
+            strength, replies = max(self.stance.strength, _NOTED), self.stance.replies or bool(answered)
+            self.stance = self.stance._replace(strength=strength, replies=replies)
         self.reacts = bool(before and reacts(exchange, before))
         self.lead = before.last_words if before and (self.stance.replies or self.reacts) else ""
         self.rejected = (before.refused or exchange.undoes(before)) if before and self.stance.corrects else []
@@ -79,14 +96,19 @@ class _Piece:
         self.least_bytes = min(size(exchange.said), self.said_bytes) + self.lead_bytes + notes + 2 * _LABEL_BYTES
 
 
-def excerpts_of(conversation: Conversation) -> Iterator[Excerpt]:
+def _cites(observation: Observation, turns: Container[int]) -> bool:
+    return any(fact.turn in turns for fact in observation.facts)
+
+
+def excerpts_of(conversation: Conversation, noted: Sequence[Observation] = ()) -> Iterator[Excerpt]:
+    """`noted` are the decisions in a model's summary of it. They add to what the rules find, and take nothing away."""
     exchanges = exchanges_of(conversation)
     counts = Counter(stem for exchange in exchanges for stem in exchange.stems)
     rarity = {stem: log(1 + len(exchanges) / count) for stem, count in counts.items()}
     free = {}
     for place, exchange in enumerate(exchanges):
         is_isolated = sum(counts[stem] > 1 for stem in exchange.stems) < max(len(exchange.stems) / 5, 1)
-        free[place] = _Piece(place, exchange, exchanges[place - 1] if place else None, is_isolated=is_isolated)
+        free[place] = _Piece(place, exchange, exchanges[place - 1] if place else None, noted, is_isolated=is_isolated)
     for seed in sorted(free.values(), key=lambda piece: -piece.stance.strength):
         if seed.place in free and seed.stance.strength >= _SEED:
             group = _gathered(seed, [*free.values()], rarity)
@@ -143,6 +165,8 @@ def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
         sum(map(rarity.__getitem__, terms)) for terms in (one.terms, other.terms, one.terms & other.terms)
     )
     in_words = shared / sqrt(own * others) if shared else 0
+    if one.noted.keys() & other.noted.keys():
+        return 1 + in_words
     return in_words + 0.08 * bool(one.edited & other.edited) + 0.05 * (abs(one.place - other.place) == 1)
 
 
@@ -164,6 +188,7 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         piece.before.last_words[-_GIST_BYTES:] for piece in firm if piece.before and piece.place - 1 not in places
     ]
     turns = [turn for piece in group for turn in _weighed_turns(piece)]
+    governed = words.unique(path for piece in ranked for one in piece.noted.values() for path in one.files)
     return Excerpt(
         first.number,
         ranked[0].exchange.time,
@@ -186,7 +211,8 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
             if piece.stance.strength >= _FIRM and may_amend(piece.exchange)
         ],
         corrected={path: piece.stance.strength for piece in reversed(ranked) for path in _corrected(piece, exchanges)},
-        paths=_in_play(group, exchanges),
+        paths=_in_play(group, exchanges) | dict.fromkeys(governed, 1),
+        governed=governed,
         names=_named(asked, 0.55) | _named("\n".join(occasions), 0.65) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from memhooks.core.repo import Repo
     from memhooks.local.records.folders import Stamps
 
-VERSION = 11
+VERSION = 12
 # An excerpt that decides less than this is routine: a search finds it, and so do the lines that it wrote.
 ROUTINE = 0.4
 PASSAGES = 16
 # `bonds` ties an excerpt to a `path` in play, a path of a `correction`, a `name` that it holds, a stem of its `theme`,
-# or a routine `edit`.
+# a file that it `governs` by a model's notes, or a routine `edit`.
 # `lines` and `failures` hold marks. `words` has a row for each passage of an excerpt that decides: the title is what
 # the user said or agreed to. `talk`, for searches, has all that was said. Both number rows from excerpt * PASSAGES.
 # `summaries` has a row for each summary and observation, and `observed` has their words.

@@ -21,6 +21,7 @@ from memhooks.local.conversations.excerpts import Excerpt, excerpts_of
 from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
+from memhooks.local.conversations.summaries import indexer as summaries
 
 Divided = tuple[kept.Conversation, list[Excerpt]]
 Divide = Callable[[list[str]], Iterable[Divided]]
@@ -46,7 +47,7 @@ def divided(path: str) -> Divided:
         conversation = kept.load(path)
     except (OSError, MemHooksError):  # it keeps its row, so that it is not read again until it changes
         conversation = kept.Conversation("", "")
-    return conversation, [*excerpts_of(conversation)]
+    return conversation, [*excerpts_of(conversation, summaries.decisions(path, conversation))]
 
 
 def update(repo: Repo, *, most_bytes: int | None = None, wait: float = 600, divide: Divide | None = None) -> int:
@@ -145,10 +146,7 @@ def _add(db: Connection, path: str, stamp: bytes, conversation: kept.Conversatio
         shares = [(mark, row, length / sum(lines.values()), passed) for mark, length in lines.items()]
         db.executemany("INSERT INTO failures VALUES (?, ?, ?, ?)", shares)
         _add_words(db, "talk", row, [("", run.failure)])
-    if os.path.exists(path + kept.SUMMARY):
-        from memhooks.local.conversations.summaries import indexer as summaries
-
-        summaries.add(db, owner, path, conversation)
+    summaries.add(db, owner, path, conversation)
 
 
 def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, standing: set[tuple[str, str]]) -> int:
@@ -192,6 +190,7 @@ def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
         "path" if excerpt.passages else "edit": excerpt.paths,
         "name": excerpt.names,
         "correction": excerpt.corrected,
+        "governs": dict.fromkeys(excerpt.governed, 1.0),
     }
     bonds = [(kind, name, row, weight) for kind, named in ties.items() for name, weight in named.items()]
     db.executemany(

@@ -2,6 +2,7 @@
 
 import marshal
 from collections import Counter, defaultdict
+from itertools import pairwise
 from math import log, sqrt
 from sqlite3 import Connection
 
@@ -25,6 +26,7 @@ _SHORT, _REPEATED = 25, 0.25
 _FIRM = 0.7
 _FEW = 4
 _AMENDS, _AMENDS_CLEARLY = 0.08, 2.0
+_BY_NOTES = 0.5  # a link by words has a likeness of 1 or more, and so comes first
 
 
 def terms_of(excerpt: Excerpt) -> str:
@@ -45,6 +47,11 @@ def _stem(term: str) -> str:
 def link(db: Connection, newest: int) -> None:
     """Pair each excerpt after the row `newest` with those of other conversations that are like it."""
     _link_amendments(db, newest)
+    _link_by_words(db, newest)
+    _link_by_notes(db)
+
+
+def _link_by_words(db: Connection, newest: int) -> None:
     query = """SELECT id, conversation, time, revises, terms FROM excerpts JOIN texts ON excerpt = id
         WHERE terms != '' AND decides >= 0.5"""
     facts = {row: rest for row, *rest in db.execute(query)}
@@ -86,6 +93,20 @@ def _link_amendments(db: Connection, newest: int) -> None:
         for earlier, found in themes.most_alike(db, marshal.loads(stems), before).items():
             if found.cosine >= _AMENDS and found.stands_out >= _AMENDS_CLEARLY:
                 db.execute("INSERT OR IGNORE INTO sequels VALUES (?, ?, ?)", (earlier, later, found.cosine / _AMENDS))
+
+
+def _link_by_notes(db: Connection) -> None:
+    """Of the few decisions that a model has placed on one file, each may amend the last, in whatever words."""
+    query = """SELECT name, id, conversation FROM bonds JOIN excerpts ON id = excerpt
+        WHERE kind = 'governs' ORDER BY time, id"""
+    governing = defaultdict(list)
+    for path, *excerpt in db.execute(query).fetchall():
+        governing[path].append(excerpt)
+    db.execute("DELETE FROM sequels WHERE likeness = ?", (_BY_NOTES,))
+    for excerpts in governing.values():
+        for (earlier, own), (later, other) in pairwise(excerpts if len(excerpts) <= _FEW else ()):
+            if own != other:
+                db.execute("INSERT OR IGNORE INTO sequels VALUES (?, ?, ?)", (earlier, later, _BY_NOTES))
 
 
 def _places(db: Connection) -> dict[int, set[str]]:

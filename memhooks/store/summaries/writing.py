@@ -17,6 +17,7 @@ from memhooks.local.conversations import kept as conversations
 from memhooks.local.conversations.kept import Conversation
 from memhooks.local.conversations.summaries import kept
 from memhooks.local.conversations.summaries.kept import Part
+from memhooks.store.summaries.file_list import FileList
 from memhooks.store.summaries.models import Model, models_of
 from memhooks.store.summaries.reading import read
 
@@ -64,8 +65,9 @@ def open_work(paths: Iterable[str], *, again: bool = False) -> list[Work]:
 def summarise(repo: Repo, models: Sequence[Model], works: Iterable[Work]) -> Generator[Work, None, None]:
     """Each as it is done. Every part is saved when it comes, so a run that is cut short loses nothing."""
     try:
+        files = FileList(repo)
         for work in works:
-            if _extend(repo, models, work):
+            if _extend(repo, models, work, files):
                 yield work
     finally:
         indexer.update(repo)
@@ -104,11 +106,11 @@ def summarise_job(repo: Repo) -> None:
             seen |= {path: stamps[path] for path in due}
 
 
-def _extend(repo: Repo, models: Sequence[Model], work: Work) -> bool:
+def _extend(repo: Repo, models: Sequence[Model], work: Work, files: FileList) -> bool:
     """False if the conversation was forgotten meanwhile."""
 
     def next_part(model: Model) -> Part:
-        return read(model, work.conversation, work.parts[-1] if work.parts else None)
+        return read(model, work.conversation, work.parts[-1] if work.parts else None, files)
 
     while work.turns_left and os.path.exists(work.path):
         if not (part := next(filter(None, (model.attempt(next_part) for model in models)), None)):

@@ -8,15 +8,23 @@ from memhooks.core.quoting import token
 from memhooks.core.redact import printable
 from memhooks.local.conversations.kept import Conversation
 from memhooks.local.conversations.summaries import kept, turns
-from memhooks.local.conversations.summaries.kept import Observation
+from memhooks.local.conversations.summaries.kept import Observation, Part
+
+
+def decisions(path: str, conversation: Conversation) -> list[Observation]:
+    return [one for part in _parts(path, conversation) for one in part.observations if one.type == "decision"]
+
+
+def _parts(path: str, conversation: Conversation) -> list[Part]:
+    try:
+        return kept.standing(kept.load(path), conversation)
+    except (OSError, MemHooksError):  # `doctor` names it
+        return []
 
 
 def add(db: Connection, owner: int, path: str, conversation: Conversation) -> None:
     """Call it once the conversation's excerpts are in."""
-    try:
-        parts = kept.standing(kept.load(path), conversation)
-    except (OSError, MemHooksError):  # `doctor` names it
-        return
+    parts = _parts(path, conversation)
     observed = [(part, observation) for part in parts for observation in part.observations]
     for number, (part, observation) in enumerate(observed, 1):
         _add_observation(db, owner, conversation, f"o{number}", part.model, observation)
