@@ -52,7 +52,7 @@ class Excerpt:
     paths: dict[str, float] = field(default_factory=dict)  # the files in play, and how surely it is about each
     corrected: dict[str, float] = field(default_factory=dict)  # the files of its corrections, and how firm each is
     names: dict[str, float] = field(default_factory=dict)  # likewise the files, folders and identifiers that it names
-    governed: list[str] = field(default_factory=list)  # the files that must follow it, by a model's notes
+    noted: list[Observation] = field(default_factory=list)  # the decisions that a model found in it
     rejected: list[tuple[Edit, str]] = field(default_factory=list)  # each with the words that rejected it
 
 
@@ -188,7 +188,7 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         piece.before.last_words[-_GIST_BYTES:] for piece in firm if piece.before and piece.place - 1 not in places
     ]
     turns = [turn for piece in group for turn in _weighed_turns(piece)]
-    governed = words.unique(path for piece in ranked for one in piece.noted.values() for path in one.files)
+    noted = {title: one for piece in ranked for title, one in piece.noted.items()}.values()
     return Excerpt(
         first.number,
         ranked[0].exchange.time,
@@ -211,8 +211,8 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
             if piece.stance.strength >= _FIRM and may_amend(piece.exchange)
         ],
         corrected={path: piece.stance.strength for piece in reversed(ranked) for path in _corrected(piece, exchanges)},
-        paths=_in_play(group, exchanges) | dict.fromkeys(governed, 1),
-        governed=governed,
+        paths=_in_play(group, exchanges) | {path: 1 for one in noted for path in one.files},
+        noted=[*noted],
         names=_named(asked, 0.55) | _named("\n".join(occasions), 0.65) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )

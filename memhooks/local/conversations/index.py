@@ -23,7 +23,8 @@ PASSAGES = 16
 # a file that it `governs` by a model's notes, or a routine `edit`.
 # `lines` and `failures` hold marks. `words` has a row for each passage of an excerpt that decides: the title is what
 # the user said or agreed to. `talk`, for searches, has all that was said. Both number rows from excerpt * PASSAGES.
-# `summaries` has a row for each summary and observation, and `observed` has their words.
+# `summaries` has a row for each summary and observation, and `observed` has their words. `notes` has the main file
+# and the stems of each decision among them.
 # `subjects` has the passages of each decision, under a mark that stays while they do. `placing.py` embeds them, and
 # fills `vectors` and each work tree's `placings`. There, a row with no path says that a subject has been placed.
 SCHEMA = f"""
@@ -51,6 +52,7 @@ CREATE TABLE rejections(path TEXT, excerpt INTEGER, lines TEXT, words TEXT);
 CREATE INDEX rejections_by_path ON rejections(path);
 CREATE TABLE bans(name TEXT, excerpt INTEGER, words TEXT);
 CREATE TABLE amendments(excerpt INTEGER, stems BLOB);
+CREATE TABLE notes(excerpt INTEGER, path TEXT, stems TEXT);
 CREATE TABLE sequels(excerpt INTEGER, later INTEGER, likeness REAL, PRIMARY KEY (excerpt, later)) WITHOUT ROWID;
 CREATE INDEX sequels_by_later ON sequels(later);
 CREATE TABLE subjects(excerpt INTEGER PRIMARY KEY, mark TEXT, passages BLOB);

@@ -27,7 +27,7 @@ Divided = tuple[kept.Conversation, list[Excerpt]]
 Divide = Callable[[list[str]], Iterable[Divided]]
 
 _TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
-    ("bonds", "lines", "failures", "rejections", "bans", "amendments", "sequels", "subjects"), "excerpt"
+    ("bonds", "lines", "failures", "rejections", "bans", "amendments", "notes", "sequels", "subjects"), "excerpt"
 )
 _PATHS_LISTED = 12
 _FILES_SAMPLED, _LINES_SAMPLED = 6, 8
@@ -190,7 +190,7 @@ def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
         "path" if excerpt.passages else "edit": excerpt.paths,
         "name": excerpt.names,
         "correction": excerpt.corrected,
-        "governs": dict.fromkeys(excerpt.governed, 1.0),
+        "governs": {path: 1.0 for one in excerpt.noted for path in one.files},
     }
     bonds = [(kind, name, row, weight) for kind, named in ties.items() for name, weight in named.items()]
     db.executemany(
@@ -198,6 +198,8 @@ def _add_talk(db: Connection, row: int, excerpt: Excerpt) -> None:
     )
     db.executemany("INSERT INTO bonds VALUES ('theme', ?, ?, ?)", ((k, row, v) for k, v in excerpt.theme.items()))
     db.executemany("INSERT INTO amendments VALUES (?, ?)", ((row, marshal.dumps(one)) for one in excerpt.amendments))
+    notes = ((row, one.files[0], sequels.stems_of_note(one)) for one in excerpt.noted if one.files)
+    db.executemany("INSERT INTO notes VALUES (?, ?, ?)", notes)
     for edit in (edit for exchange in excerpt.exchanges for edit in exchange.edits if edit.fate == kept.APPLIED):
         new = marks.of_code(edit.added).keys() - marks.of_code(edit.removed).keys()
         db.executemany("INSERT OR IGNORE INTO lines VALUES (?, ?, ?)", ((mark, row, edit.path) for mark in new))

@@ -67,7 +67,7 @@ class Search:
         self._masses = _by_excerpt(self._by_passage)
         self._in_title = _by_excerpt(self._query.masses(index, in_title=True))
         self._corrected: dict[int, tuple[float, int]] = {}  # how firm its correction of a target is, and of how many
-        self._governing: dict[int, tuple[str, int]] = {}  # the target that a model placed it on, and how many it placed
+        self._governing: dict[int, str] = {}  # the target that a model's notes place it on
         self._ties: dict[int, tuple[float, str]] = {}  # how surely each is about a target, and which
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
@@ -84,7 +84,7 @@ class Search:
         request, shelf = self._request, self._shelf
         rows = {*best(self._masses, database.ALL if request.kind == "search" else considered)}
         tied = {row: tie + self._masses.get(row, 0) for row, (tie, _) in self._ties.items()}
-        rows |= {*best(tied, considered), *self._corrected, *self._governing, *self._wrote, *self._beside}
+        rows |= {*best(tied, considered), *self._corrected, *self._wrote, *self._beside}
         rows.update(best({row: one["likeness"] for row, one in self._likeness.items()}, _OFFERED_TO_A_HOOK))
         rows.update(best(self._leads, _OFFERED_TO_A_HOOK))
         if request.kind == "search" and request.paths:
@@ -169,7 +169,6 @@ class Search:
             "long": facts.length > _LONG_EXCERPT,
             "correction": correction,
             "corrections": corrections,
-            "governs": 1 / self._governing[row][1] if row in self._governing else 0,
             "in play": tie,
             "rivals": self._rivals.get(target, max(self._rivals.values(), default=0)),
             "wrote": share,
@@ -197,7 +196,7 @@ class Search:
         if self._request.kind != "task":
             return ""
         if row in self._governing and not evidence["correction"]:
-            return f"about {token(self._governing[row][0])}, by a model's notes"
+            return f"about {token(self._governing[row])}, by a model's notes"
         if row in self._ties:
             return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
         if row in self._beside and evidence["likeness"]:
@@ -213,8 +212,7 @@ class Search:
         for count, (path, spans) in enumerate(request.paths.items()):
             self._tie("path", dict.fromkeys(self._paths_of(path), 1), path)
             self._find_corrections(path)
-            governing = self._shelf.bound("governs", self._paths_of(path))
-            self._governing |= {row: (path, len(governing)) for row, _, _ in governing}
+            self._governing |= {row: path for row, _, _ in self._shelf.bound("governs", self._paths_of(path))}
             parts = path.split("/")
             names = {
                 "/".join(parts[at:]): 1 if at < len(parts) - 1 or not at else _FILE_NAME for at in range(len(parts))

@@ -2,7 +2,7 @@
 
 import marshal
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import combinations
 from math import log, sqrt
 from sqlite3 import Connection
 
@@ -10,6 +10,7 @@ from memhooks.core import prompts
 from memhooks.core.words import unique
 from memhooks.local.conversations import themes
 from memhooks.local.conversations.excerpts import Excerpt
+from memhooks.local.conversations.summaries.kept import Observation
 
 _STEM = 5
 _REPLY_CHARS = 200
@@ -38,6 +39,10 @@ def terms_of(excerpt: Excerpt) -> str:
         if not prompts.is_small_talk(term) and term != "noted"
     )
     return " ".join(unique(telling))
+
+
+def stems_of_note(decision: Observation) -> str:
+    return " ".join(themes.of_texts((1, text) for text in (decision.title, *(fact.text for fact in decision.facts))))
 
 
 def _stem(term: str) -> str:
@@ -96,16 +101,15 @@ def _link_amendments(db: Connection, newest: int) -> None:
 
 
 def _link_by_notes(db: Connection) -> None:
-    """Of the few decisions that a model has placed on one file, each may amend the last, in whatever words."""
-    query = """SELECT name, id, conversation FROM bonds JOIN excerpts ON id = excerpt
-        WHERE kind = 'governs' ORDER BY time, id"""
-    governing = defaultdict(list)
-    for path, *excerpt in db.execute(query).fetchall():
-        governing[path].append(excerpt)
+    """A model's notes name a subject where the user did not. Only the few decisions about one file are compared."""
+    query = "SELECT path, id, conversation, stems FROM notes JOIN excerpts ON id = excerpt ORDER BY time, id"
+    by_file = defaultdict(list)
+    for path, row, conversation, stems in db.execute(query).fetchall():
+        by_file[path].append((row, conversation, {*stems.split()}))
     db.execute("DELETE FROM sequels WHERE likeness = ?", (_BY_NOTES,))
-    for excerpts in governing.values():
-        for (earlier, own), (later, other) in pairwise(excerpts if len(excerpts) <= _FEW else ()):
-            if own != other:
+    for notes in (notes for notes in by_file.values() if len(notes) <= _FEW):
+        for (earlier, conversation, stems), (later, other, others) in combinations(notes, 2):
+            if conversation != other and len(stems & others) >= _LEAST_SHARED:
                 db.execute("INSERT OR IGNORE INTO sequels VALUES (?, ?, ?)", (earlier, later, _BY_NOTES))
 
 
