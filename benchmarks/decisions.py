@@ -31,7 +31,7 @@ from unittest import mock
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from benchmarks import replay
-from benchmarks.past import BIN
+from benchmarks.past import BIN, outside
 from examples.agent import Agent
 from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
@@ -125,10 +125,9 @@ def lay_out(
     with mock.patch.dict(os.environ, env, clear=True):
         for conversation in conversations(cases, random.Random(seed)):
             kept.save(find_repo(str(root)), conversation)
-    outside = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "MEMHOOKS_"))}
-    replay.run(root, "memhooks", "init", env=outside | env | {"HF_HUB_CACHE": HF_HUB_CACHE} if model else env)
+    replay.run(root, "memhooks", "init", env=outside() | env | {"HF_HUB_CACHE": HF_HUB_CACHE} if model else env)
     if summaries:
-        replay.run(root, "memhooks", "summarise", env=outside | env)
+        replay.run(root, "memhooks", "summarise", env=outside() | env)
     return root, env
 
 

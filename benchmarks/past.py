@@ -53,6 +53,11 @@ def past_of(clone: Path) -> Iterator[Past]:
         yield Past(clone, Path(scratch))
 
 
+def outside() -> dict[str, str]:
+    """This process's environment, with its keys and registries, less what would lead to the user's own files."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "MEMHOOKS_"))}
+
+
 def clones_parser(description: str | None, *, tasks: int = 0) -> argparse.ArgumentParser:
     """A benchmark's command line: the clones, and `--tasks` where it has a default for that."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
