@@ -9,7 +9,7 @@ from memhooks.core import git
 from memhooks.core.errors import MemHooksError, UsageError
 from memhooks.core.files import read_bytes
 from memhooks.core.repo import Repo
-from memhooks.guard import diffs
+from memhooks.guard import diffs, renames
 from memhooks.guard.diffs import FileDiff
 from memhooks.guard.hunks import hunks_between
 from memhooks.local.commits.line_map import MAX_FILE_BYTES
@@ -32,6 +32,7 @@ class Change:
     def __post_init__(self) -> None:
         if len(self.files) > _MOST_FILES:
             raise UsageError(f"the change has {len(self.files):,} files, over the limit of {_MOST_FILES:,}")
+        self.files = _with_renames(self.files)
 
 
 def uncommitted(repo: Repo, *, staged: bool) -> Change:
@@ -63,7 +64,7 @@ def of_diff(repo: Repo, diff: bytes) -> Change:
         if any(repo.relative(repo.absolute(path)) is None for path in (file.old, file.path)):
             raise UsageError(f"the diff names {file.path}, which is not in the work tree at {repo.root}")
     change = Change(repo.head() or "", files, meant_by(diff.decode("utf-8", "replace")))
-    sample = [*{file.old: file for file in reversed(files)}.values()][-3:]
+    sample = [*{file.old: file for file in reversed(change.files)}.values()][-3:]
     if change.base and not _fits(repo, change.base, sample):
         paths = (git.literal(file.path) for file in sample)
         commits = git.text(repo, "rev-list", f"--max-count={_MOST_BASES}", change.base, "--", *paths).split()
@@ -98,6 +99,24 @@ def _parsed(diff: bytes) -> list[FileDiff]:
         raise UsageError(str(error)) from None
 
 
+def _with_renames(files: list[FileDiff]) -> list[FileDiff]:
+    """A file that goes and a like one that comes are made one."""
+
+    def text(file: FileDiff) -> bytes:
+        return b"".join(line + b"\n" for hunk in file.hunks for line in hunk.marked(b"+-"))
+
+    gone = {file.path: text(file) for file in files if file.is_gone}
+    olds = renames.paired(gone, {file.path: text(file) for file in files if file.is_new}) if gone else {}
+    kept = []
+    for file in files:
+        if file.is_new and file.path in olds:
+            file.old = olds[file.path]
+            file.hunks = hunks_between(gone[file.old], text(file))
+        if file.hunks and not (file.is_gone and file.path in olds.values()):
+            kept.append(file)
+    return kept
+
+
 def _untracked(repo: Repo) -> list[FileDiff]:
     files = []
     for path in git.text(repo, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1][:_MOST_UNTRACKED]:
@@ -106,7 +125,7 @@ def _untracked(repo: Repo) -> list[FileDiff]:
         except (OSError, MemHooksError):
             continue
         if text and b"\0" not in text:
-            files.append(FileDiff(path, path))
+            files.append(FileDiff(diffs.NO_FILE, path))
             files[-1].hunks = hunks_between(b"", text)
     return files
 

@@ -9,15 +9,16 @@ from memhooks.core.errors import MemHooksError
 from memhooks.guard.hunks import Hunk
 
 MAX_BYTES = 16 << 20
-_NO_FILE = "/dev/null"
+NO_FILE = "/dev/null"
 
 
 class FileDiff:
     """`old` is the path before the change and `path` the one after. They differ only in a rename."""
 
     def __init__(self, old: str, path: str) -> None:
-        self.old = old
-        self.path = path
+        self.is_new, self.is_gone = old == NO_FILE, path == NO_FILE
+        self.old = path if self.is_new else old
+        self.path = old if self.is_gone else path
         self.hunks: list[Hunk] = []
 
 
@@ -82,9 +83,9 @@ def _paths(old_field: bytes, new_field: bytes, at: int) -> tuple[str, str]:
     except ValueError:
         raise _malformed(at, "this is not a file's name") from None
     # git's `a/` and `b/`, or the letters of `diff.mnemonicPrefix`. With no prefixes the names are the same.
-    if old != new and all(name == _NO_FILE or name[1:2] == "/" for name in (old, new)):
-        old, new = (name if name == _NO_FILE else name[2:] for name in (old, new))
-    return new if old == _NO_FILE else old, old if new == _NO_FILE else new
+    if old != new and all(name == NO_FILE or name[1:2] == "/" for name in (old, new)):
+        old, new = (name if name == NO_FILE else name[2:] for name in (old, new))
+    return old, new
 
 
 def _name(field: bytes) -> str:

@@ -77,6 +77,25 @@ class Past:
         """Empty if the commit has no such file."""
         return self.git("cat-file", "blob", f"{self.commit}:./{path}", ok=(0, 128))
 
+    def texts_of(self, paths: list[str]) -> dict[str, bytes]:
+        """Of those that are small enough, in two calls however many they are."""
+        if not paths:
+            return {}
+        from memhooks.core.git import literal
+
+        rows = self.git("ls-tree", "-l", "-z", self.commit, "--", *map(literal, paths)).split(b"\0")[:-1]
+        blobs = {}
+        for row in rows:
+            _, kind, sha, size = row.partition(b"\t")[0].split()
+            if kind == b"blob" and size.isdigit() and int(size) <= MAX_FILE_BYTES:
+                blobs[os.fsdecode(row.partition(b"\t")[2])] = sha
+        output, end, texts = self.git("cat-file", "--batch", stdin=b"\n".join(blobs.values())), -1, {}
+        for path in blobs:
+            start = output.index(b"\n", end + 1) + 1
+            end = start + int(output[end + 1 : start].split()[2])
+            texts[path] = output[start:end]
+        return texts
+
     def shares(self, commit: str) -> dict[str, float]:
         """How much of a commit's change is in each file. Tests and documents count only if there is nothing else."""
         sizes = {}

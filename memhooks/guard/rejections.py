@@ -47,13 +47,14 @@ def rejected_again(
             if not (known := comparison.dossier(path)):
                 continue
             if banned and not words.is_document(path):
-                hunks = [hunk for hunk in comparison.hunks_of(known) if hunk.touches(spans)]
+                hunks = [hunk for hunk in comparison.hunks_of(path, known) if hunk.touches(spans)]
                 for name, hunk in _first_uses(banned, hunks, known):
                     if (ban := standing_ban(sources, name)) and ban.conversation != conversation:
                         yield Repeat(REJECTED, ban.memory.id, path, hunk.span(), ban.memory.date, ban.words)
-            rejected = (one for name in (path, *known.earlier) for one in rejected_in(sources, name))
+            names = dict.fromkeys((path, known.path, *known.earlier))
+            rejected = (one for name in names for one in rejected_in(sources, name))
             if earlier := [one for one in rejected if one.conversation != conversation]:
-                hunks, language = comparison.hunks_of(known), known.language()
+                hunks, language = comparison.hunks_of(path, known), known.language()
                 for rejection in earlier:
                     if again := [hunk for hunk in _writing(rejection, hunks, language) if hunk.touches(spans)]:
                         memory = rejection.memory

@@ -45,12 +45,16 @@ class Repeat:
 
 
 class Comparison:
-    """Changes to the files of one commit, held against its past. Only a likeness or a cold cache opens the index."""
+    """Changes to the files of one commit, held against its past. Only a likeness or a cold cache opens the index.
+
+    Paths are as the change leaves them. `renames` has the commit's own path for those that differ.
+    """
 
     def __init__(
-        self, repo: Repo, commit: str, hunks_of: Callable[[Dossier], list[Hunk]], deadline: float | None = None
+        self, repo: Repo, commit: str, hunks_of: Callable[[str, Dossier], list[Hunk]], deadline: float | None = None
     ) -> None:
         self.repo, self._commit, self.hunks_of, self._deadline = repo, commit, hunks_of, deadline
+        self.renames: Mapping[str, str] = {}
         self._past: Past | None = None
         self._dossiers: dict[str, Dossier | None] = {}
         self._likenesses: dict[str, list[tuple[Precedent, list[Hunk]]]] = {}
@@ -63,6 +67,7 @@ class Comparison:
         return self._past
 
     def dossier(self, path: str) -> Dossier | None:
+        path = self.renames.get(path, path)
         if path not in self._dossiers:
             known = dossier.stored(self.repo, path)
             self._dossiers[path] = known if known and known.commit == self._commit else self.past.dossier(path)
@@ -87,7 +92,8 @@ class Comparison:
     def _is_enough(self, path: str, precedent: Precedent) -> bool:
         kind, _, commit, size, _ = precedent
         known = self.dossier(path)
-        renamed = dict.fromkeys(known.earlier if known else (), path)
+        renamed = {old: new for new, old in self.renames.items()}
+        renamed |= dict.fromkeys((known.path, *known.earlier) if known else (), path)
         shares = {renamed.get(name, name): share for name, share in self.past.shares(commit).items()}
         if path not in shares:
             return False
@@ -104,7 +110,7 @@ class Comparison:
     def _likenesses_in(self, path: str) -> list[tuple[Precedent, list[Hunk]]]:
         if path not in self._likenesses:
             known = self.dossier(path)
-            hunks = self.hunks_of(known) if known and known.precedents else []
+            hunks = self.hunks_of(path, known) if known and known.precedents else []
             self._likenesses[path] = [*_likenesses(known, hunks)] if known and hunks else []
         return self._likenesses[path]
 

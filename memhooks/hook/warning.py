@@ -12,13 +12,13 @@ from memhooks.hook.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from memhooks.core.event import Event, Span, Target
     from memhooks.core.repo import Repo
     from memhooks.guard.dossier import Dossier
     from memhooks.guard.hunks import Hunk
-    from memhooks.guard.repeats import Repeat
+    from memhooks.guard.repeats import Comparison, Repeat
     from memhooks.recall.scene import Scene
 
 _MOST_WARNINGS = 2
@@ -144,9 +144,15 @@ def prepare_for_edits(scenes: Sequence[Scene], event: Event) -> None:
 def prepare_job(repo: Repo, path: str) -> None:
     """Ask git now all that the file's first edit would have to."""
     from memhooks.guard.past import dossier_job
+    from memhooks.guard.repeats import Comparison
     from memhooks.maintain.eligibility import eligible
 
     dossier_job(repo, path)
+    if head := repo.head():
+        comparison = Comparison(repo, head, lambda path, known: [])
+        _follow_renames(comparison, head, [path], has_removed=False)
+        if old := comparison.renames.get(path):
+            dossier_job(repo, old)
     eligible(repo, [path])
 
 
@@ -172,10 +178,10 @@ def _repeats(
 
     repo = scene.repo
 
-    def hunks_of(known: Dossier) -> list[Hunk]:
+    def hunks_of(path: str, known: Dossier) -> list[Hunk]:
         from memhooks.guard.hunks import hunks_between
 
-        text = proposed[known.path] if known.path in proposed else _on_disk(repo, known.path)
+        text = proposed[path] if path in proposed else _on_disk(repo, path)
         return [] if text is None else hunks_between(known.text, text)
 
     def is_due(id: str) -> bool:
@@ -185,6 +191,8 @@ def _repeats(
     if not head or any(os.path.exists(f"{repo.git_dir}/{name}") for name in _UNDER_WAY):
         return []
     comparison = Comparison(repo, head, hunks_of, deadline)
+    has_removed = any(target.action == "delete" or target.moved_from for target in event.targets)
+    _follow_renames(comparison, head, places, has_removed)
     found = comparison.repeats(places, is_due)
     # What the conversation has committed itself, it may take back.
     found = [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
@@ -194,6 +202,20 @@ def _repeats(
 
     rejected = {one.id: one for one in rejected_again(comparison, places, event.conversation, unasked=True)}
     return [*(repeat for repeat in rejected.values() if is_due(repeat.id)), *found]
+
+
+def _follow_renames(comparison: Comparison, head: str, paths: Iterable[str], has_removed: bool) -> None:
+    from memhooks.guard.renames import Renames
+
+    renames = Renames(comparison.repo, head)
+    if has_removed:
+        renames.reconsider()
+    new = [
+        path for path in paths if not renames.has_seen(path) and (known := comparison.dossier(path)) and not known.text
+    ]
+    if texts := {path: text for path in new if (text := _on_disk(comparison.repo, path))}:
+        renames.look_for(comparison.past, texts)
+    comparison.renames = renames.standing()
 
 
 def _key(id: str) -> str:

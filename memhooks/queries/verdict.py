@@ -112,13 +112,14 @@ def verdict_on(repo: Repo, change: Change, *, personal: bool = True) -> Verdict:
 
 
 def _repeats(repo: Repo, change: Change, unseen: list[str], personal: bool) -> list[Repeat]:
-    def hunks_of(known: Dossier) -> list[Hunk]:
-        hunks = [hunk for file in change.files if file.old == known.path for hunk in file.hunks]
+    def hunks_of(path: str, known: Dossier) -> list[Hunk]:
+        hunks = [hunk for file in change.files if file.path == path for hunk in file.hunks]
         return [hunk.with_context(known.text) for hunk in hunks]
 
     comparison = Comparison(repo, change.base, hunks_of)
+    comparison.renames = {file.path: file.old for file in change.files if file.old != file.path}
     places: dict[str, Sequence[Span]] = {}
-    paths = dict.fromkeys(file.old for file in change.files)
+    paths = dict.fromkeys(file.path for file in change.files)
     for path in paths:
         try:
             comparison.dossier(path)
@@ -131,9 +132,6 @@ def _repeats(repo: Repo, change: Change, unseen: list[str], personal: bool) -> l
     meant = tuple(change.meant)
     repeats = comparison.repeats(places, lambda id: not id.startswith(meant))
     repeats += {one.id: one for one in rejected_again(comparison, places)}.values() if personal else ()
-    renamed = {file.old: file.path for file in change.files}
-    for repeat in repeats:
-        repeat.path = renamed[repeat.path]
     return repeats
 
 
