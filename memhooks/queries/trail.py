@@ -10,10 +10,10 @@ from memhooks.core import git
 from memhooks.core.errors import MemHooksError
 from memhooks.core.repo import Repo
 from memhooks.guard import diffs
+from memhooks.guard.ancestry import Ancestor, Removals, Side, ancestors
 from memhooks.guard.diffs import FileDiff
 from memhooks.guard.hunks import Hunk
 from memhooks.local.commits import graph
-from memhooks.queries.ancestry import Ancestor, Removals, Side, ancestors
 
 if TYPE_CHECKING:
     from collections.abc import Generator
