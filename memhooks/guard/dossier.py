@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from memhooks.core import state
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     Precedent: TypeAlias = tuple[str, str, str, int, bytes]
 
 REVERTED, UNDONE, REJECTED = "reverted", "undone", "rejected"
-_FORMAT = 4
+_FORMAT = 5
 
 
 class Dossier:
@@ -31,6 +33,8 @@ class Dossier:
         names: bytes,
         precedents: list[Precedent],
         earlier: list[str],
+        moved: dict[str, list[str]] | None = None,
+        is_whole: bool = False,
     ) -> None:
         self.path = path
         self.commit = commit
@@ -39,6 +43,8 @@ class Dossier:
         self.names = names
         self.precedents = precedents
         self.earlier = earlier  # the paths that it had before it was renamed
+        self.moved = moved or {}  # for each commit whose code was moved here, the paths that it had then
+        self.is_whole = is_whole  # whether moves have been looked for
 
     def language(self) -> Language:
         from memhooks.guard.shapes import Language
@@ -56,11 +62,20 @@ def stored(repo: Repo, path: str) -> Dossier | None:
 
 
 def prepare(repo: Repo, path: str) -> None:
-    """Have a first one made in the background."""
-    if not state.stamp(_place(repo, path)):
+    """Have a whole one made in the background."""
+    known = stored(repo, path)
+    if not (known and known.is_whole and (known.commit == repo.head() or _is_on_disk(repo, known))):
         from memhooks.core import jobs
 
         jobs.start(repo, "dossier", path)
+
+
+def _is_on_disk(repo: Repo, known: Dossier) -> bool:
+    """Then no commit since has moved code into the file."""
+    try:
+        return read_bytes(repo.absolute(known.path), len(known.text) + 1) == known.text
+    except (OSError, MemHooksError):
+        return False
 
 
 def _place(repo: Repo, path: str) -> str:

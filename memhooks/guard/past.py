@@ -7,6 +7,7 @@ import os
 import time
 
 from memhooks.core import jobs
+from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import Lock
 from memhooks.guard import diffs, dossier
 from memhooks.guard.dossier import REVERTED, UNDONE, Dossier
@@ -17,9 +18,11 @@ from memhooks.local.commits.line_map import MAX_FILE_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from memhooks.core.repo import Repo
+    from memhooks.guard.diffs import FileDiff
+    from memhooks.guard.dossier import Precedent
     from memhooks.guard.hunks import Hunk
     from memhooks.local.commits.history import History
 
@@ -36,7 +39,10 @@ _ASIDE_MARKS = ("_test.", ".test.", ".spec.", "_spec.", "/test_", "/changelog", 
 
 
 class Past:
-    """With a `deadline` on the monotonic clock, as in a hook, it waits neither for the index nor long for git."""
+    """With a `deadline` on the monotonic clock, as in a hook, it waits neither for the index nor long for git.
+
+    Nor does it then look for code that was moved.
+    """
 
     def __init__(self, repo: Repo, commit: str, deadline: float | None = None) -> None:
         from memhooks.local.source import Sources
@@ -58,20 +64,27 @@ class Past:
             return None
         commits = self.history.touching(path, database.ALL)
         version = self.history.version_of(commits) if commits else ""
-        known = dossier.stored(self.repo, path)
+        known = last = dossier.stored(self.repo, path)
         if not (known and known.version == version):
             text = self.text_of(path) if commits else b""
             known = Dossier(path, "", version, text, names_in(text), [], [])
-            if commits and len(text) <= MAX_FILE_BYTES and b"\0" not in text:
-                for name, older in self._renames(self.history, path, commits[-1]):
-                    known.earlier.append(name)
-                    commits += older
-                reverts = [*self._standing_reverts(self.history, commits)][:_MOST_REVERTS]
-                self._add_precedents(self.history, known, reverts, _fixes(self.history, commits, reverts))
+            if commits and _is_code(text):
+                known.earlier, lineage = self.lineage(self.history, path, commits)
+                known.precedents = self._precedents(self.history, known, [path, *known.earlier], lineage)
+                if last and last.moved:
+                    _carry_moves(self.history, last, known)
         if known.commit != self.commit:
             known.commit = self.commit
             known.save(self.repo)
+        if self._deadline is None and not known.is_whole:
+            self._add_moves(self.history, known, commits)
+            known.save(self.repo)
         return known
+
+    def lineage(self, history: History, path: str, commits: list[int]) -> tuple[list[str], list[int]]:
+        """A file's earlier paths, and these commits of it with those that changed it there."""
+        renames = [*self._renames(history, path, commits[-1])]
+        return [name for name, _ in renames], commits + [one for _, older in renames for one in older]
 
     def text_of(self, path: str) -> bytes:
         """Empty if the commit has no such file."""
@@ -114,6 +127,17 @@ class Past:
             return False
         return not head or bool(self.git("rev-list", "-1", commit, f"^{head}", "--", ok=(0, 128)))
 
+    def diffs(self, hashes: Iterable[str], paths: list[str], *options: str) -> dict[str, list[FileDiff]]:
+        """What each commit did to these paths, or with none, to all."""
+        from memhooks.core.git import literal
+
+        if not (listed := "\n".join(hashes).encode()):
+            return {}
+        command = ("log", "--no-walk=unsorted", "--stdin", "-p", "--no-renames", "--relative", "--format=%x00%H")
+        log = self.git(*command, *options, "--", *map(literal, paths), stdin=listed)
+        entries = (entry.partition(b"\n") for entry in (b"\n" + log).split(b"\n\0")[1:])
+        return {sha.decode(): diffs.parse(patch) for sha, _, patch in entries if len(patch) <= MAX_FILE_BYTES}
+
     def git(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         from memhooks.core import git
 
@@ -139,54 +163,62 @@ class Past:
                 if history.reverted_by(earlier) == revert and not _is_made_again(history, earlier, revert):
                     yield revert, earlier
 
-    def _add_precedents(
-        self, history: History, known: Dossier, reverts: list[tuple[int, int]], fixes: list[int]
-    ) -> None:
+    def _add_moves(self, history: History, known: Dossier, commits: list[int]) -> None:
+        """The precedents of code that came from other files."""
+        from memhooks.guard.moves import sources_of
+
+        known.precedents = [one for one in known.precedents if one[2] not in known.moved]
+        known.moved, known.is_whole = {}, True
+        if not (known.text and _is_code(known.text)) or is_aside(known.path):
+            return
+        try:
+            own = self.lineage(history, known.path, commits)[1]
+            for source in sources_of(self, history, [known.path, *known.earlier], own, known.text):
+                held = {one[2] for one in known.precedents}
+                for precedent in self._precedents(history, known, source.paths, source.commits, source.moved):
+                    if precedent[2] not in held:
+                        known.precedents.append(precedent)
+                        known.moved[precedent[2]] = source.paths
+        except MemHooksError:
+            pass  # a partial clone may lack the other files' past, and still have this one's
+
+    def _precedents(
+        self,
+        history: History,
+        known: Dossier,
+        paths: list[str],
+        commits: list[int],
+        chosen: Callable[[list[Hunk]], list[Hunk]] = list,
+    ) -> list[Precedent]:
+        """From what these commits did to these paths, as they would look in the file now."""
+        reverts = [*self._standing_reverts(history, commits)][:_MOST_REVERTS]
         # A revert is also held by its own diff, since what it took out may be a merge, or may have changed since.
         wanted = [(REVERTED, revert, commit) for revert, earlier in reverts for commit in (earlier, revert)]
-        wanted += [(UNDONE, fix, fix) for fix in fixes if not is_aside(known.path)]
+        wanted += [(UNDONE, fix, fix) for fix in _fixes(history, commits, reverts) if not is_aside(known.path)]
         if not wanted:
-            return
+            return []
         listed = database.id_list(commit for *_, commit in wanted)
         hashes = dict(history.db.execute(f"SELECT id, sha FROM commits WHERE id IN {listed}"))
-        patches, language = self._patches(hashes.values(), [known.path, *known.earlier]), known.language()
+        patches, language = self.diffs(hashes.values(), paths), known.language()
         lines = known.text.splitlines()
         code = b" ".join(language.tokens(lines)) if reverts else b""
         places: dict[bytes, list[int]] = {}
         for number, line in enumerate(lines):
             places.setdefault(line.strip(), []).append(number)
+        found = []
         for kind, ground, commit in dict.fromkeys(wanted):
-            hunks = patches.get(hashes[commit], [])
+            hunks = [hunk for file in patches.get(hashes[commit], ()) for hunk in file.hunks]
             hunks = [hunk.inverse() for hunk in hunks] if commit == ground else hunks
             if sum(len(hunk.marked(b"+-")) for hunk in hunks) > _MOST_LINES[kind]:
                 continue
+            hunks = chosen(hunks)
             if kind == REVERTED and all(b" ".join(language.tokens(hunk.marked(b" +"))) in code for hunk in hunks):
                 continue  # it is back in the file, by a commit that did not say so
             shape = Shape([hunk.placed_in(lines, places) for hunk in hunks], language)
             if shape.size:
                 packed = marshal.dumps((tuple(shape.gained), tuple(shape.lost), tuple(shape.names)))
-                known.precedents.append((kind, hashes[ground], hashes[commit], shape.size, packed))
-
-    def _patches(self, hashes: Iterable[str], paths: list[str]) -> dict[str, list[Hunk]]:
-        from memhooks.core.git import literal
-
-        listed = "\n".join(hashes).encode()
-        command = (
-            "log",
-            "--no-walk=unsorted",
-            "--stdin",
-            "-p",
-            "--no-renames",
-            "--format=%x00%H",
-            "--",
-            *map(literal, paths),
-        )
-        entries = (entry.partition(b"\n") for entry in (b"\n" + self.git(*command, stdin=listed)).split(b"\n\0")[1:])
-        return {
-            sha.decode(): [hunk for file in diffs.parse(patch) for hunk in file.hunks]
-            for sha, _, patch in entries
-            if len(patch) <= MAX_FILE_BYTES
-        }
+                found.append((kind, hashes[ground], hashes[commit], shape.size, packed))
+        return found
 
 
 def dossier_job(repo: Repo, path: str) -> None:
@@ -202,6 +234,19 @@ def is_aside(path: str) -> bool:
     name = "/" + path.lower()
     is_listed = name.endswith(_ASIDE_ENDINGS) and not name.endswith(("cmakelists.txt", "requirements.txt"))
     return is_listed or any(map(name.__contains__, _ASIDE_MARKS)) or not _ASIDE_FOLDERS.isdisjoint(name.split("/")[:-1])
+
+
+def _is_code(text: bytes) -> bool:
+    return len(text) <= MAX_FILE_BYTES and b"\0" not in text
+
+
+def _carry_moves(history: History, last: Dossier, known: Dossier) -> None:
+    """A hook does not look for moves, so it keeps what was found before, as far as that stands."""
+    for precedent in last.precedents:
+        _, ground, commit, _, _ = precedent
+        if commit in last.moved and (row := history.find(ground)) and not history.reverted_by(row):
+            known.precedents.append(precedent)
+            known.moved[commit] = last.moved[commit]
 
 
 def _is_made_again(history: History, earlier: int, revert: int) -> bool:

@@ -70,7 +70,8 @@ class Comparison:
         path = self.renames.get(path, path)
         if path not in self._dossiers:
             known = dossier.stored(self.repo, path)
-            self._dossiers[path] = known if known and known.commit == self._commit else self.past.dossier(path)
+            will_do = known and known.commit == self._commit and (known.is_whole or self._deadline is not None)
+            self._dossiers[path] = known if will_do else self.past.dossier(path)
         return self._dossiers[path]
 
     def repeats(
@@ -93,8 +94,11 @@ class Comparison:
         kind, _, commit, size, _ = precedent
         known = self.dossier(path)
         renamed = {old: new for new, old in self.renames.items()}
-        renamed |= dict.fromkeys((known.path, *known.earlier) if known else (), path)
-        shares = {renamed.get(name, name): share for name, share in self.past.shares(commit).items()}
+        renamed |= dict.fromkeys((known.path, *known.earlier, *known.moved.get(commit, ())) if known else (), path)
+        shares: dict[str, float] = {}
+        for name, share in self.past.shares(commit).items():
+            now = renamed.get(name, name)
+            shares[now] = shares.get(now, 0) + share
         if path not in shares:
             return False
         if kind == REVERTED and size >= _MANY_RUNS:
