@@ -6,7 +6,7 @@ import marshal
 import os
 import time
 
-from memhooks.core import jobs
+from memhooks.core import jobs, words
 from memhooks.core.errors import MemHooksError
 from memhooks.core.locks import Lock
 from memhooks.guard import diffs, dossier
@@ -33,9 +33,9 @@ _MOST_LINES = {REVERTED: 1500, UNDONE: 150}
 _FIX_WORDS = """fix fixes fixed bug bugfix hotfix regression crash crashes panic leak leaks race deadlock hang overflow
 avoid prevent don't workaround security vulnerability cve broke broken breaks incorrect wrong correctly properly"""
 _LETTERS_ONLY = str.maketrans(dict.fromkeys('.,:;()[]!?-/`"#', " "))
-_ASIDE_FOLDERS = {"test", "tests", "__tests__", "testdata", "spec", "fixtures", "doc", "docs", "examples", "playground"}
-_ASIDE_ENDINGS = (".md", ".rst", ".txt", ".adoc", ".lock", ".sum", ".snap", "-lock.json", "-lock.yaml")
-_ASIDE_MARKS = ("_test.", ".test.", ".spec.", "_spec.", "/test_", "/changelog", "/release-notes")
+_ASIDE_FOLDERS = {"testdata", "fixtures", "doc", "docs", "examples", "playground"}
+_ASIDE_ENDINGS = (".lock", ".sum", ".snap", "-lock.json", "-lock.yaml")
+_ASIDE_MARKS = ("/changelog", "/release-notes")
 
 
 class Past:
@@ -232,8 +232,9 @@ def dossier_job(repo: Repo, path: str) -> None:
 def is_aside(path: str) -> bool:
     """A test, a document or a lock file: it goes with a change, but is not the change."""
     name = "/" + path.lower()
-    is_listed = name.endswith(_ASIDE_ENDINGS) and not name.endswith(("cmakelists.txt", "requirements.txt"))
-    return is_listed or any(map(name.__contains__, _ASIDE_MARKS)) or not _ASIDE_FOLDERS.isdisjoint(name.split("/")[:-1])
+    is_document = words.is_document(path) and not name.endswith(("cmakelists.txt", "requirements.txt"))
+    is_listed = name.endswith(_ASIDE_ENDINGS) or any(map(name.__contains__, _ASIDE_MARKS))
+    return words.is_test(path) or is_document or is_listed or not _ASIDE_FOLDERS.isdisjoint(name.split("/")[:-1])
 
 
 def _is_code(text: bytes) -> bool:
@@ -261,9 +262,9 @@ def _fixes(history: History, commits: list[int], reverts: list[tuple[int, int]])
     """The newest of these commits that say why they were needed, and that stand."""
     query = f"""SELECT id, traits, text FROM commits JOIN messages USING (id) WHERE id IN {database.id_list(commits)}
         AND traits & {TELLING | COSMETIC | BOT} = {TELLING} AND files <= {_MOST_FILES_IN_FIX} ORDER BY id DESC"""
-    words, taken, found = set(_FIX_WORDS.split()), {revert for revert, _ in reverts}, []
+    fix_words, taken, found = set(_FIX_WORDS.split()), {revert for revert, _ in reverts}, []
     for commit, traits, text in history.db.execute(query):
-        has_reason = traits & REASON or not words.isdisjoint(text.lower().translate(_LETTERS_ONLY).split())
+        has_reason = traits & REASON or not fix_words.isdisjoint(text.lower().translate(_LETTERS_ONLY).split())
         if has_reason and commit not in taken and not history.reverted_by(commit):
             found.append(commit)
             if len(found) == _MOST_FIXES:

@@ -176,3 +176,25 @@ def test_a_hook_that_is_killed_leaves_its_warning_to_the_next(billing, agent):
     configure(billing, deadline=4)
     assert not with_faulty_recall(agent, "os._exit(0)")
     assert eventually(lambda: edit(agent, "    log(reply)\n", "    log(reply)\n"))
+
+
+def test_a_file_that_a_revert_took_out_is_known_when_it_is_written_again(billing, agent):
+    billing.commit("Retry in one place", {"retry.py": "def post(card, amount):\n" + RETRY})
+    billing.git("revert", "--no-edit", "HEAD")
+    assert warnings(agent.edit("retry.py", 1, 0, [b"def post(card, amount):\n", *RETRY.encode().splitlines(True)]))
+
+
+@pytest.mark.parametrize(
+    ("path", "is_warned"),
+    [
+        ("pod_spec.go", True),
+        ("CMakeLists.txt", True),
+        ("PayTest.java", False),
+        ("pay.mdx", False),
+        ("docs/a.py", False),
+    ],
+)
+def test_a_fix_to_a_test_or_a_document_may_be_undone(billing, agent, path, is_warned):
+    billing.commit("Add a part", {path: FIXED.replace(CHECK, "")})
+    billing.commit("Fix the crash on closing an unknown entry", {path: FIXED})
+    assert bool(edit(agent, CHECK, "", path)) == is_warned
