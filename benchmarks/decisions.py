@@ -23,19 +23,22 @@ import sys
 import tempfile
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from unittest import mock
 
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from benchmarks import replay
+from benchmarks import deciding, replay
 from benchmarks.past import BIN, outside
 from examples.agent import Agent
 from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
+from memhooks.local.conversations.exchanges import exchanges_of
 
 SETS = {
     "tuned": (
@@ -48,6 +51,7 @@ SETS = {
 }
 CASES = Path(__file__).parent / "decision_cases"
 OTHERS = 100
+HOST_EXCHANGES = 9
 CITED = re.compile(r"(?m)^\d+\. conversation ([\w-]+)#")
 
 
@@ -69,6 +73,9 @@ class Case:
             return "control"
         is_opened = re.search(rf"(?m)^(read|edit|refused) {re.escape(self.path)}", "\n".join(self.scripts.values()))
         return "file opened" if is_opened else "file not opened"
+
+
+Talk = Callable[[list[Case], random.Random], Iterator[kept.Conversation]]
 
 
 def cases_in(name: str) -> Iterator[Case]:
@@ -96,6 +103,39 @@ def conversations(cases: list[Case], chance: random.Random) -> Iterator[kept.Con
         yield conversation_of(script, f"other-{number}", chance.uniform(8, 90))
 
 
+def among(real: Sequence[kept.Conversation]) -> Talk:
+    """As `conversations`, but a case's asides are the first exchanges of a real one, and the others are real too."""
+    exchanges = [_exchanges_in(conversation) for conversation in real]
+    hosts = [one for one in exchanges if len(one) >= HOST_EXCHANGES]
+
+    def talk(cases: list[Case], chance: random.Random) -> Iterator[kept.Conversation]:
+        for case in cases:
+            for days, script in case.scripts.items():
+                first, *rest = (
+                    conversation_of(part, "").turns for part in re.sub("[«»]", "", f"\n{script}").split("\n~")
+                )
+                host = iter(chance.choice(hosts))
+                for part in rest:
+                    first += [*chain.from_iterable(islice(host, chance.randint(1, 3))), *part]
+                yield _dated(first, f"{case.name}-{days}", days)
+        for number, other in enumerate(chance.sample(real, min(OTHERS, len(real)))):
+            yield _dated(other.turns, f"other-{number}", chance.uniform(8, 90))
+
+    return talk
+
+
+def _exchanges_in(conversation: kept.Conversation) -> list[list[kept.Turn]]:
+    return [conversation.turns[one.number - 1 : max([one.number, *one.replies])] for one in exchanges_of(conversation)]
+
+
+def _dated(turns: list[kept.Turn], id: str, days_ago: float) -> kept.Conversation:
+    conversation = conversation_of("", id, days_ago)
+    conversation.turns = [*map(copy, turns)]
+    for at, turn in enumerate(conversation.turns):
+        turn.time = conversation.started + at
+    return conversation
+
+
 def outcome(case: Case, agent: Agent) -> dict[str, float]:
     given = f"{agent.prompt(case.prompt)}\n{agent.read(case.path)}"
     is_ordered = len(case.scripts) < 2 or bool(re.search(rf"{case.name}-{max(case.scripts)}#.*\[older", given))
@@ -111,7 +151,12 @@ def outcome(case: Case, agent: Agent) -> dict[str, float]:
 
 
 def lay_out(
-    cases: list[Case], scratch: Path, seed: int, model: str = "", crowd: Sequence[Case] = (), summaries: str = ""
+    cases: list[Case],
+    scratch: Path,
+    talk: Iterable[kept.Conversation],
+    model: str,
+    crowd: Sequence[Case],
+    summaries: str,
 ) -> tuple[Path, dict[str, str]]:
     """The project's root, and the environment in which it has its conversations. The `crowd` adds only files."""
     root = scratch / "work"
@@ -123,7 +168,7 @@ def lay_out(
         file.write_text(text)
     replay.run(root, "git", "init", "-q")
     with mock.patch.dict(os.environ, env, clear=True):
-        for conversation in conversations(cases, random.Random(seed)):
+        for conversation in talk:
             kept.save(find_repo(str(root)), conversation)
     replay.run(root, "memhooks", "init", env=outside() | env | {"HF_HUB_CACHE": HF_HUB_CACHE} if model else env)
     if summaries:
@@ -138,14 +183,18 @@ def main() -> None:
     parser.add_argument("--embeddings", default="", metavar="MODEL", help="turn them on, with this model")
     parser.add_argument("--crowded", action="store_true", help="add the files of all other projects to each")
     parser.add_argument("--summaries", type=Path, metavar="FILE", help="have the model of this [summaries] table write")
+    parser.add_argument("--among", type=Path, metavar="CLONE", help="take asides and other talk from its transcripts")
     args = parser.parse_args()
+    real = sorted((one for one, _ in deciding.imported(args.among)), key=lambda one: one.id) if args.among else []
+    talk = among(real) if args.among else conversations
     summaries = args.summaries.read_text("utf-8") if args.summaries else ""
     crowd = [case for files in SETS.values() for file in files for case in cases_in(file)] if args.crowded else []
     for name in [args.set] if args.set else SETS:
         by_kind = defaultdict(list)
         for cases in ([*cases_in(file)] for file in SETS[name]):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                root, env = lay_out(cases, Path(scratch), args.seed, args.embeddings, crowd, summaries)
+                held = talk(cases, random.Random(args.seed))
+                root, env = lay_out(cases, Path(scratch), held, args.embeddings, crowd, summaries)
                 for case in cases:
                     by_kind[case.kind].append(outcome(case, Agent(root, env)))
         for kind, outcomes in sorted(by_kind.items()):
