@@ -37,6 +37,8 @@ DECIDES, _DECIDES_FIRMLY = 0.5, 0.7
 _ALIKE, _STANDS_OUT, _STANDS_FAR_OUT, _STEMS_SHARED = 0.07, 1.8, 3, 3
 _CLOSE = 0.08
 _IN_PLAY, _SOMEWHAT_ALIKE = 0.55, 0.035
+# A real conversation touches many files, which loosens its tie to each.
+_TOUCHED, _FAIRLY_ALIKE = 0.3, 0.05
 _FEW_RIVALS, _MANY_RIVALS = 3, 8
 # Where a file has drawn more corrections than this, the weaker ones need words of the task too.
 _FEW_CORRECTIONS, _FIRM_CORRECTION = 5, 0.85
@@ -102,11 +104,13 @@ def _is_on_subject(evidence: Evidence) -> bool:
 
 
 def _is_alike(evidence: Evidence, request: Request) -> bool:
-    """Whether its theme ties it to the task, though it was not said about a target."""
+    """Whether its theme ties it to the task, though it was not surely said about a target."""
     has = evidence.get
     if has("decides", 0) < DECIDES or has("rivals", 0) > _FEW_RIVALS or _is_about_lines(request):
         return False
     if has("beside") and not has("long") and has("likeness", 0) >= _SOMEWHAT_ALIKE:
+        return True
+    if has("in play", 0) >= _TOUCHED and not has("rivals") and has("likeness", 0) >= _FAIRLY_ALIKE:
         return True
     if has("closest") and has("closeness", 0) >= _CLOSE:
         return True

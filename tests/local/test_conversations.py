@@ -256,6 +256,16 @@ def test_a_decision_made_in_a_quiet_folder_comes_with_a_neighbour_on_its_subject
     assert "(said about app/reports/)" not in Agent(app.root).read("app/reports/csv.py")
 
 
+def test_one_of_many_files_that_were_read_brings_the_decision_only_if_it_is_on_its_subject(app):
+    code = "def write(table):\n    for row in table.rows: print(row)  # all in memory\n"
+    app.commit("wip", {"csv.py": code, "logo.py": "colour = 'teal'\n", "unread.py": code})
+    reads = "".join(f"read {name}.py\n" for name in ("csv", "logo", "a", "b", "c", "d", "e"))
+    keep(app, f"U: look around\n{reads}A: Done.\n{CHORES}{PAGING}")
+    keep(app, "U: never print a csv table, because legal said so\nA: Noted.", "closer-in-words")
+    given = {path: Agent(app.root).read(path) for path in ("csv.py", "logo.py", "unread.py")}
+    assert [path for path in given if "500 rows" in given[path]] == ["csv.py"]
+
+
 def test_words_that_a_prompt_shares_by_chance_do_not_crowd_out_what_was_said_about_the_file(app):
     keep(app, "U: open it\nread app/db.py\nA: Done.\nU: we must keep timestamps in UTC\nA: Noted.", "wanted")
     animals = ("walrus", "heron", "gecko", "lemur", "bison", "otter", "viper", "egret")
