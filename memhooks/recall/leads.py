@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 
 from memhooks.core import prompts, words
+from memhooks.core.errors import MemHooksError
+from memhooks.core.files import read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +21,12 @@ _SYMPTOMS = frozenset(
 _QUOTES = str.maketrans(dict.fromkeys("`“”", '"'))
 _BREAKS = str.maketrans(dict.fromkeys(':"()[]{}=;', "\n"))
 _DEFINERS = frozenset(("def", "func", "fn", "fun", "function", "class", "type", "struct", "const", "define"))
-_PROSE_FILES = (".md", ".rst", ".txt", ".po", ".json", ".lock", ".min.js")
+_DATA_FILES = (".po", ".json", ".lock", ".min.js")
 _PHRASE_WORDS, _MOST_PHRASES, _MOST_NAMES = 3, 6, 3
 _MOST_PLACES_OF_ONE, _MOST_FILES = 2, 2
 _LINES_BEFORE, _LINES_AFTER, _LINES_OF_BODY = 6, 3, 20
 _SHARE_OF_TIME = 0.25
+_MOST_BYTES = 1 << 20
 
 
 def follow_leads(scene: Scene, prompt: str, deadline: float) -> None:
@@ -49,7 +52,15 @@ def leads_of(repo: Repo, prompt: str, seconds: float | None = None) -> dict[str,
             places = [(path, at, at + _LINES_OF_BODY) for path, at, text in lines if _defines(text, needle)]
         for path, start, end in places if len(places) <= _MOST_PLACES_OF_ONE else ():
             leads.setdefault(path, []).append((max(start, 1), end))
-    return {path: sorted({*spans}) for path, spans in [*leads.items()][:_MOST_FILES]}
+    return {path: _within_file(repo, path, spans) for path, spans in [*leads.items()][:_MOST_FILES]}
+
+
+def _within_file(repo: Repo, path: str, spans: list[Span]) -> list[Span]:
+    try:
+        last = len(read_bytes(repo.absolute(path), _MOST_BYTES).splitlines())
+    except (OSError, MemHooksError):
+        return sorted({*spans})
+    return sorted({(start, min(end, last)) for start, end in spans})
 
 
 def _error_phrases(prompt: str) -> list[str]:
@@ -89,5 +100,8 @@ def _lines_holding(repo: Repo, needles: list[str], seconds: float | None) -> lis
     except git.GitError:  # also where nothing matches
         return []
     rows = [row for line in found.split("\n") if len(row := line.split("\0")) == 3]
-    in_code = (row for row in rows if not (row[0].endswith(_PROSE_FILES) or words.is_test(row[0])))
-    return [(path, int(at), text) for path, at, text in in_code]
+    return [(path, int(at), text) for path, at, text in rows if _is_code(path)]
+
+
+def _is_code(path: str) -> bool:
+    return not (path.endswith(_DATA_FILES) or words.is_document(path) or words.is_test(path))

@@ -114,6 +114,6 @@ def test_error_text_leads_to_a_memory_about_the_file_that_prints_it(shop):
 
 def test_only_a_report_has_leads(shop):
     repo = find_repo(str(shop.root))
-    assert leads_of(repo, "submit_charge hangs under load") == {"charge.py": [(4, 24)]}
-    assert leads_of(repo, "It fails with 'order 17: no usable card on file'") == {"charge.py": [(1, 10)]}
+    assert leads_of(repo, "submit_charge hangs under load") == {"charge.py": [(4, 8)]}
+    assert leads_of(repo, "It fails with 'order 17: no usable card on file'") == {"charge.py": [(1, 8)]}
     assert leads_of(repo, "Rename submit_charge") == {}
