@@ -169,7 +169,7 @@ TRIALS = "U: who sent the audiobooks?\nA: Nine trial accounts.\nU: those get a h
 
 
 def deciding(quotes, files=("app/quota.py",), type="decision"):
-    facts = [{"quote": quote, "text": "A quokka rule."} for quote in quotes]
+    facts = [{"quote": quote, "text": "A quokka rule on spillover."} for quote in quotes]
     return REPLY | {"observations": [{"type": type, "title": "Quokka", "files": files, "facts": facts}]}
 
 
@@ -216,6 +216,77 @@ def test_a_model_that_notes_a_correction_wrongly_takes_nothing_from_its_file(quo
     serve(deciding(["never skip a day"]))
     quota.run("summarise")
     assert "(a correction about app/report.py)" in Agent(quota.root).read("app/report.py")
+
+
+FILLER = "The footer now has a teal border, and the logo is sharper than it was. " * 70
+CAP = "overruns are capped at 90 minutes"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"U: write the copy\nA: {FILLER}So {CAP}. {FILLER}\nA: {FILLER}\nU: is the logo blurry?\nA: No.",
+        f"U: {FILLER}Also {CAP}. {FILLER}\nA: Ok.",
+        f"U: just pick one\nA: {FILLER}Then {CAP}. {FILLER}",
+    ],
+    ids=["in an earlier reply", "in a long message", "in the last reply"],
+)
+def test_what_the_model_quoted_is_in_the_excerpt_wherever_it_stood(quota, serve, script):
+    keep(quota, script), serve(deciding([CAP]))
+    quota.run("summarise")
+    assert CAP in Agent(quota.root).read("app/quota.py")
+
+
+def test_the_pieces_that_one_note_cites_come_together_among_more_decisions_than_fit(quota, serve):
+    rules = "".join(f"U: no, never use vendor {n}, because {'legal said so, ' * 25}\nA: Noted.\n" for n in range(14))
+    last = f"U: trials get a hard stop. {FILLER[:700]}"
+    keep(quota, f"U: no, never use more, because legal said so: {CAP}\nA: Noted.\n{rules}{last}")
+    serve(deciding([CAP, "trials get a hard stop"]), own="context_tokens = 32000\n")
+    quota.run("summarise")
+    given = Agent(quota.root).read("app/quota.py")
+    assert CAP in given and "trials get a hard stop" in given and given.count("by a model's notes") == 1
+
+
+def test_notes_with_one_title_keep_their_own_files(quota, serve):
+    serve(lambda body: deciding(["a hard stop then"], ["app/report.py"]) if "audiob" in str(body) else deciding(PIECES))
+    quota.run("summarise")
+    keep(quota, PRICING + TRIALS, days_ago=30)
+    quota.run("summarise")
+    assert PIECES[0] in Agent(quota.root).read("app/quota.py")
+    assert "a hard stop then" in Agent(quota.root).read("app/report.py")
+
+
+def test_many_decisions_placed_on_a_file_do_not_silence_what_was_said_in_it(quota, serve):
+    keep(quota, "U: open it\nread app/quota.py\nA: Done.\nU: we must always round usage down, because legal said so")
+    for number in range(5):
+        keep(quota, TRIALS, f"trials-{number}")
+    serve(deciding(["those get a hard stop"]))
+    quota.run("summarise")
+    given = Agent(quota.root).read("app/quota.py")
+    assert "round usage down" in given and "hard stop" in given
+
+
+def test_decisions_on_one_file_that_share_only_its_name_do_not_amend_each_other(quota, serve):
+    def note(body):
+        reply = deciding(["those get a hard stop"] if (is_later := "audiobooks" in str(body)) else PIECES)
+        reply["observations"][0]["title"] = f"Decided on the quota app's {'logging' if is_later else 'ceiling'}"
+        for fact in reply["observations"][0]["facts"]:
+            fact["text"] = "A rule."
+        return reply
+
+    keep(quota, TRIALS, id="later-talk"), serve(note)
+    quota.run("summarise")
+    given = Agent(quota.root).read("app/quota.py")
+    assert PIECES[0] in given and "hard stop" in given and "[older" not in given
+
+
+def test_any_file_that_the_project_has_may_be_named_and_no_other(quota, serve):
+    quota.write("requirements.txt", ""), quota.write("app/a, b.py", ""), quota.write("../outside.py", "")
+    (quota.root / "app/report.py").unlink()
+    model = serve(deciding(PIECES, ["requirements.txt", "app/report.py", "../outside.py", "app", "\0", "app/a, b.py"]))
+    quota.run("summarise")
+    assert 'app/: "a, b.py", quota.py' in model.texts[0]
+    assert shown(quota, f"{ID}#o1")["paths"] == ["requirements.txt", "app/a, b.py"]
 
 
 def test_of_too_many_files_a_model_is_shown_those_that_the_talk_is_nearest_to(app, serve):

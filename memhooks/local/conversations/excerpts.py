@@ -5,8 +5,9 @@ Every exchange belongs to one excerpt. One that decides nothing is an excerpt of
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from math import log, prod, sqrt
 
@@ -27,9 +28,9 @@ _LABEL_BYTES = 16
 # How strong a stance must be to start an excerpt, to bring in what led up to it, and to join.
 _SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
 _NOTED = 0.55  # the strength of a message that a model took for part of a decision
-_RELATED = 0.12
+_RELATED, _SAME_NOTE = 0.12, 2.0
 _REPLY, _OCCASION, _AMENDING_REPLY = 0.7, 0.5, 0.3  # what the agent's words weigh in a theme, beside the user's
-_FILES_IN_FOCUS = 3
+_FILES_IN_FOCUS = _MOST_CITED = 3
 _OPENING_EXCHANGES = 8
 _CORRECTION_REACH = 2
 _BRIEF_STEMS = 30
@@ -60,22 +61,20 @@ class _Piece:
     """An exchange, with what it takes from the one before it."""
 
     def __init__(
-        self,
-        place: int,
-        exchange: Exchange,
-        before: Exchange | None,
-        noted: Sequence[Observation],
-        *,
-        is_isolated: bool,
+        self, place: int, exchanges: Sequence[Exchange], noted: Sequence[Observation], *, is_isolated: bool
     ) -> None:
+        exchange, before = exchanges[place], exchanges[place - 1] if place else None
         self.place, self.exchange, self.before = place, exchange, before
         self.stance: Stance = stance_of(exchange, before, is_isolated=is_isolated)
-        answered = [one for one in noted if before and _cites(one, before.replies)]
-        cited = [one for one in noted if _cites(one, [exchange.number])]
-        self.noted = {one.title: one for one in (*answered, *cited)} if exchange.is_users else {}
+        # What a model quotes of the agent goes with the user's answer to it, if there is one.
+        heard = {*(before.spoken if before else ()), *(exchange.spoken if exchange is exchanges[-1] else ())}
+        turns = {exchange.number, *heard} if exchange.is_users else set()
+        self.noted = {at: one for at, one in enumerate(noted) if any(fact.turn in turns for fact in one.facts)}
+        self.evidence = [fact for one in self.noted.values() for fact in one.facts if fact.turn in turns]
+        self.cited = sorted({fact.turn for fact in self.evidence} & heard)[-_MOST_CITED:]
         if self.noted:
-            strength, replies = max(self.stance.strength, _NOTED), self.stance.replies or bool(answered)
-            self.stance = self.stance._replace(strength=strength, replies=replies)
+            replies = self.stance.replies or bool(before and before.spoken and max(before.spoken) in self.cited)
+            self.stance = self.stance._replace(strength=max(self.stance.strength, _NOTED), replies=replies)
         self.reacts = bool(before and reacts(exchange, before))
         self.lead = before.last_words if before and (self.stance.replies or self.reacts) else ""
         self.rejected = (before.refused or exchange.undoes(before)) if before and self.stance.corrects else []
@@ -94,22 +93,19 @@ class _Piece:
             _USER_BYTES if self.stance.strength >= _SEED else _ROUTINE_BYTES if self.stance.strength else _GIST_BYTES
         )
         self.least_bytes = min(size(exchange.said), self.said_bytes) + self.lead_bytes + notes + 2 * _LABEL_BYTES
-
-
-def _cites(observation: Observation, turns: Container[int]) -> bool:
-    return any(fact.turn in turns for fact in observation.facts)
+        self.least_bytes += len(self.cited) * (_GIST_BYTES + _LABEL_BYTES)
 
 
 def excerpts_of(conversation: Conversation, noted: Sequence[Observation] = ()) -> Iterator[Excerpt]:
-    """`noted` are the decisions in a model's summary of it. They add to what the rules find, and take nothing away."""
+    """`noted` are the decisions in a model's summary of it. The messages that they cite count as firm."""
     exchanges = exchanges_of(conversation)
     counts = Counter(stem for exchange in exchanges for stem in exchange.stems)
     rarity = {stem: log(1 + len(exchanges) / count) for stem, count in counts.items()}
     free = {}
     for place, exchange in enumerate(exchanges):
         is_isolated = sum(counts[stem] > 1 for stem in exchange.stems) < max(len(exchange.stems) / 5, 1)
-        free[place] = _Piece(place, exchange, exchanges[place - 1] if place else None, noted, is_isolated=is_isolated)
-    for seed in sorted(free.values(), key=lambda piece: -piece.stance.strength):
+        free[place] = _Piece(place, exchanges, noted, is_isolated=is_isolated)
+    for seed in sorted(free.values(), key=lambda piece: (not piece.noted, -piece.stance.strength)):
         if seed.place in free and seed.stance.strength >= _SEED:
             group = _gathered(seed, [*free.values()], rarity)
             for piece in group:
@@ -161,12 +157,12 @@ def _follows(piece: _Piece, earlier: _Piece) -> bool:
 
 
 def _closeness(one: _Piece, other: _Piece, rarity: dict[str, float]) -> float:
+    if one.noted.keys() & other.noted.keys():
+        return _SAME_NOTE
     own, others, shared = (
         sum(map(rarity.__getitem__, terms)) for terms in (one.terms, other.terms, one.terms & other.terms)
     )
     in_words = shared / sqrt(own * others) if shared else 0
-    if one.noted.keys() & other.noted.keys():
-        return 1 + in_words
     return in_words + 0.08 * bool(one.edited & other.edited) + 0.05 * (abs(one.place - other.place) == 1)
 
 
@@ -188,7 +184,6 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
         piece.before.last_words[-_GIST_BYTES:] for piece in firm if piece.before and piece.place - 1 not in places
     ]
     turns = [turn for piece in group for turn in _weighed_turns(piece)]
-    noted = {title: one for piece in ranked for title, one in piece.noted.items()}.values()
     return Excerpt(
         first.number,
         ranked[0].exchange.time,
@@ -211,8 +206,8 @@ def _deciding(conversation: Conversation, group: list[_Piece], exchanges: list[E
             if piece.stance.strength >= _FIRM and may_amend(piece.exchange)
         ],
         corrected={path: piece.stance.strength for piece in reversed(ranked) for path in _corrected(piece, exchanges)},
-        paths=_in_play(group, exchanges) | {path: 1 for one in noted for path in one.files},
-        noted=[*noted],
+        paths=_in_play(group, exchanges),
+        noted=[*{at: one for piece in ranked for at, one in piece.noted.items()}.values()],
         names=_named(asked, 0.55) | _named("\n".join(occasions), 0.65) | _named(text, 0.8) | _named(subject, 1),
         rejected=[(edit, piece.exchange.said) for piece in group for edit in piece.objected_to],
     )
@@ -231,9 +226,11 @@ def _text_of(conversation: Conversation, group: list[_Piece], topic: set[str]) -
     texts: dict[int, str] = {}
     notes: dict[int, str] = {}
     for piece in group:
-        texts[piece.exchange.number] = quotes.abridged(piece.exchange.said, piece.said_bytes, topic)
+        keeping = partial(quotes.abridged, topic=topic, keeps=[fact.quote for fact in piece.evidence])
+        texts[piece.exchange.number] = keeping(piece.exchange.said, piece.said_bytes)
+        texts |= {number: keeping(conversation.turns[number - 1].text, _GIST_BYTES) for number in piece.cited}
         if piece.before and piece.lead:
-            texts[max(piece.before.spoken)] = quotes.abridged(piece.lead, piece.lead_bytes, topic, keeps_end=True)
+            texts[max(piece.before.spoken)] = keeping(piece.lead, piece.lead_bytes, keeps_end=True)
         if piece.before and piece.rejected:
             notes[max(piece.before.replies)] = "\n".join(map(quotes.rejected, piece.rejected[:2]))
     replies: dict[int, str] = {}

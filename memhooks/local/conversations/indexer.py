@@ -14,6 +14,7 @@ from memhooks.core.locks import Lock
 from memhooks.core.quoting import inline
 from memhooks.core.redact import printable
 from memhooks.core.repo import Repo
+from memhooks.core.words import unique
 from memhooks.local import database
 from memhooks.local.conversations import index, kept, marks, quotes, sequels
 from memhooks.local.conversations.bans import bans_in
@@ -155,6 +156,7 @@ def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, stan
     row = db.execute("INSERT INTO excerpts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", facts).lastrowid or 0
     closest = sorted(excerpt.paths, key=lambda path: (-excerpt.paths[path], path))
     paths = [path for path in closest[:_PATHS_LISTED] if excerpt.paths[path] >= 0.7 * excerpt.paths[closest[0]]]
+    paths = unique([*paths, *(path for one in excerpt.noted for path in one.files)])
     written: dict[str, list[str]] = {}
     for edit in (edit for exchange in excerpt.exchanges for edit in exchange.edits):
         written.setdefault(edit.path, []).extend(line for line in edit.added if (edit.path, line) in standing)

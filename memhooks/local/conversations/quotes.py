@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from math import inf
 
 from memhooks.core import prompts, words
 from memhooks.core.quoting import CUT, cut, inline, size
@@ -20,16 +21,21 @@ _EDIT_BYTES = 160
 _FILES_NAMED = 4
 
 
-def abridged(text: str, limit: int, topic: Collection[str] = (), *, keeps_end: bool = False) -> str:
-    """The sentences that fit, preferring those that give a rule, a reason or a choice, or hold the topic's terms."""
+def abridged(
+    text: str, limit: int, topic: Collection[str] = (), *, keeps_end: bool = False, keeps: Iterable[str] = ()
+) -> str:
+    """The sentences that fit: those with part of a quote in `keeps`, then those with a rule, a reason or the topic."""
     text = text.strip()
     if size(text) <= limit:
         return text
     found = stances.sentences(text)
-    if len(text) > _MOST_READ:  # the middle of a long text seldom holds its point
+    spans = [(start, start + len(quote)) for quote in keeps if (start := text.find(quote)) >= 0]
+    if len(text) > _MOST_READ and not spans:  # the middle of a long text seldom holds its point
         found = [one for one in found if one.start() < _MOST_READ / 2 or one.end() > len(text) - _MOST_READ / 2]
 
     def worth(at: int) -> float:
+        if any(start < found[at].end() and found[at].start() < end for start, end in spans):
+            return inf
         sentence = found[at][0].lower()
         signs = min(len(_TELLING.findall(sentence)), 2)
         shared = len(terms_in(sentence).intersection(topic))

@@ -32,6 +32,7 @@ _FEW_IN_A_FOLDER = 2
 _SHORT_EXCERPT, _LONG_EXCERPT = 1200, 2000
 # What a tie through a folder, a bare file name, a name that the file defines, or recent work keeps of its weight.
 _FOLDER, _FILE_NAME, _DEFINED, _ANCHOR = 0.7, 0.9, 0.9, 0.8
+_NOTED = 0.85  # a tie by a model's notes yields to the file that was at hand
 _DEFINING = (
     *("def ", "async def ", "class ", "func ", "function ", "fn ", "pub ", "type ", "interface ", "struct ", "enum "),
     *("export ", "const ", "public ", "private ", "protected ", "static ", "module ", "fun "),
@@ -67,7 +68,7 @@ class Search:
         self._masses = _by_excerpt(self._by_passage)
         self._in_title = _by_excerpt(self._query.masses(index, in_title=True))
         self._corrected: dict[int, tuple[float, int]] = {}  # how firm its correction of a target is, and of how many
-        self._governing: dict[int, str] = {}  # the target that a model's notes place it on
+        self._governing: set[int] = set()  # those whose tie rests on a model's notes
         self._ties: dict[int, tuple[float, str]] = {}  # how surely each is about a target, and which
         self._rivals: dict[str, int] = {}
         self._wrote: dict[int, tuple[float, int, str]] = {}  # its share of the target lines, their count, and where
@@ -195,8 +196,8 @@ class Search:
             return "said earlier in this conversation"
         if self._request.kind != "task":
             return ""
-        if row in self._governing and not evidence["correction"]:
-            return f"about {token(self._governing[row])}, by a model's notes"
+        if row in self._governing:
+            return f"about {token(self._ties[row][1])}, by a model's notes"
         if row in self._ties:
             return f"{'a correction' if evidence['correction'] else 'said'} about {token(self._ties[row][1])}"
         if row in self._beside and evidence["likeness"]:
@@ -212,7 +213,6 @@ class Search:
         for count, (path, spans) in enumerate(request.paths.items()):
             self._tie("path", dict.fromkeys(self._paths_of(path), 1), path)
             self._find_corrections(path)
-            self._governing |= {row: path for row, _, _ in self._shelf.bound("governs", self._paths_of(path))}
             parts = path.split("/")
             names = {
                 "/".join(parts[at:]): 1 if at < len(parts) - 1 or not at else _FILE_NAME for at in range(len(parts))
@@ -230,6 +230,8 @@ class Search:
             self._tie("name", names, path)
         for tie, target in self._ties.values():
             self._rivals[target] = self._rivals.get(target, 0) + (tie >= _FIRM)
+        for path in request.paths:  # these are no rivals, or an eager model would silence a file
+            self._find_governing(path)
         for path, defined, lines in files:
             if self._rivals.get(path, 0) <= _OFFERED_TO_A_HOOK:  # of a much-discussed file enough is known without
                 self._find_alike(path, defined, lines)
@@ -261,6 +263,12 @@ class Search:
         for row, _, firmness in corrections:
             self._corrected[row] = (firmness, len(corrections))
             self._ties[row] = (1, path)
+
+    def _find_governing(self, path: str) -> None:
+        for row, _, _ in self._shelf.bound("governs", self._paths_of(path)):
+            if self._ties.get(row, (0, ""))[0] < _NOTED:
+                self._ties[row] = (_NOTED, path)
+                self._governing.add(row)
 
     def _paths_of(self, path: str) -> list[str]:
         return [path, *self._earlier_paths.get(path, ())]

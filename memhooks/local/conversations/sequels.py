@@ -27,6 +27,7 @@ _SHORT, _REPEATED = 25, 0.25
 _FIRM = 0.7
 _FEW = 4
 _AMENDS, _AMENDS_CLEARLY = 0.08, 2.0
+_NOTE_STEMS = frozenset(("decid", "decis", "settl", "rul"))
 _BY_NOTES = 0.5  # a link by words has a likeness of 1 or more, and so comes first
 
 
@@ -42,7 +43,9 @@ def terms_of(excerpt: Excerpt) -> str:
 
 
 def stems_of_note(decision: Observation) -> str:
-    return " ".join(themes.of_texts((1, text) for text in (decision.title, *(fact.text for fact in decision.facts))))
+    """Less those that any note may have."""
+    stems = themes.of_texts((1, text) for text in (decision.title, *(fact.text for fact in decision.facts)))
+    return " ".join(stems.keys() - _NOTE_STEMS)
 
 
 def _stem(term: str) -> str:
@@ -107,9 +110,10 @@ def _link_by_notes(db: Connection) -> None:
     for path, row, conversation, stems in db.execute(query).fetchall():
         by_file[path].append((row, conversation, {*stems.split()}))
     db.execute("DELETE FROM sequels WHERE likeness = ?", (_BY_NOTES,))
-    for notes in (notes for notes in by_file.values() if len(notes) <= _FEW):
-        for (earlier, conversation, stems), (later, other, others) in combinations(notes, 2):
-            if conversation != other and len(stems & others) >= _LEAST_SHARED:
+    for path, notes in by_file.items():
+        for (earlier, own, stems), (later, other, others) in combinations(notes if len(notes) <= _FEW else (), 2):
+            shared = stems & others
+            if own != other and len(shared) >= _LEAST_SHARED and shared - themes.of_texts([(1, path)]).keys():
                 db.execute("INSERT OR IGNORE INTO sequels VALUES (?, ?, ?)", (earlier, later, _BY_NOTES))
 
 

@@ -90,9 +90,8 @@ class Shelf:
 
     def within(self, paths: Iterable[str]) -> set[int]:
         """The excerpts about these files, or about any file in these folders."""
-        query = (
-            "SELECT excerpt FROM bonds WHERE kind IN ('path', 'edit', 'name') AND (name = ? OR name BETWEEN ? AND ?)"
-        )
+        query = """SELECT excerpt FROM bonds
+            WHERE kind IN ('path', 'edit', 'name', 'governs') AND (name = ? OR name BETWEEN ? AND ?)"""
         storable = (path.encode("utf-8", "replace").decode() for path in paths)
         return {row for path in storable for (row,) in self.db.execute(query, (path, f"{path}/", f"{path}0"))}
 

@@ -1,7 +1,7 @@
 """One call to a model: as many turns as it has room for, and what the turns bear out of its reply."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, Any, Literal, get_args
 
@@ -107,7 +107,7 @@ def read(model: Model, conversation: Conversation, before: Part | None, files: F
     for claimed in reply.observations or ():
         with suppress(ValidationError):  # a bad one costs only itself
             observation = _Observation.model_validate(claimed)
-            observations.append(_borne_out(observation, conversation, first, last, files.terms))
+            observations.append(_borne_out(observation, conversation, first, last, files))
     observations = [one for one in observations if one.facts and one.title]
     observations = [*{one.title: one for one in observations}.values()][:_MOST_OBSERVATIONS]
     return Part(first, last, digest_of(conversation, first, last), model.name, headline, summary, observations)
@@ -132,7 +132,7 @@ def _touched(turns: Iterable[Turn]) -> set[str]:
 
 
 def _borne_out(
-    claimed: _Observation, conversation: Conversation, first: int, last: int, in_project: Container[str]
+    claimed: _Observation, conversation: Conversation, first: int, last: int, in_project: FileList
 ) -> Observation:
     """The model is not asked where a quote is from. We look, so a citation cannot be made up."""
     turns = dict(enumerate(conversation.turns[first - 1 : last], first))

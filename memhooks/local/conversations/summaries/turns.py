@@ -39,5 +39,5 @@ def cited(conversation: Conversation, facts: Sequence[Fact]) -> tuple[str, str]:
 def _around(text: str, evidence: Sequence[str], room: int) -> str:
     """Its weightiest sentences if the evidence is among them, and else the evidence alone."""
     own = sorted({quote for quote in evidence if quote in text}, key=text.index)
-    brief = quotes.abridged(text, room, terms_in(" ".join(own)))
+    brief = quotes.abridged(text, room, terms_in(" ".join(own)), keeps=own)
     return brief if all(quote in brief for quote in own) else f" {quotes.GAP} ".join(["", *own, ""]).strip()
