@@ -93,6 +93,16 @@ def test_a_later_commit_to_the_file_does_not_lose_it(billing, agent):
     assert edit(agent, CHECK, "", "refunds.py")
 
 
+def test_a_revert_that_was_taken_back_after_the_move_no_longer_holds(billing, agent):
+    move(billing, CHARGE, "pay.py", "charges.py")
+    read(agent, "charges.py")
+    message = f"Retry after all\n\nThis reverts commit {billing.git('rev-parse', 'revert').strip()}."
+    billing.commit(message, {"charges.py": OTHER + CHARGE.replace(POST, RETRY)})
+    billing.commit("Shorten charging", {"charges.py": OTHER + CHARGE})
+    billing.run("index")
+    assert not edit(agent, POST, RETRY, "charges.py")
+
+
 def test_an_edit_does_not_look_for_moves(billing, agent):
     move(billing, REFUND, "pay.py", "refunds.py")
     billing.run("index")
