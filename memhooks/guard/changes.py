@@ -39,7 +39,9 @@ def uncommitted(repo: Repo, *, staged: bool) -> Change:
     """A merge or a revert that is under way is the user's own wish, so it is not held against them."""
     if not (head := repo.head()) or _state(repo, "MERGE_HEAD"):
         return Change(head or "", [])
-    files = _diff(repo, "--cached", head) if staged else _diff(repo, head) + _untracked(repo)
+    files = _diff(repo, "--cached", head) if staged else _diff(repo, head)
+    if not staged:
+        files += _untracked(repo, [file.path for file in files if file.is_gone])
     return Change(head, files, _state(repo, "REVERT_HEAD").split())
 
 
@@ -117,9 +119,13 @@ def _with_renames(files: list[FileDiff]) -> list[FileDiff]:
     return kept
 
 
-def _untracked(repo: Repo) -> list[FileDiff]:
+def _untracked(repo: Repo, gone: list[str]) -> list[FileDiff]:
+    """With room for the new name of each file that is gone, which would otherwise count as removed."""
+    paths = git.text(repo, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+    names = set(map(os.path.basename, gone))
+    paths.sort(key=lambda path: os.path.basename(path) not in names)
     files = []
-    for path in git.text(repo, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1][:_MOST_UNTRACKED]:
+    for path in paths[: _MOST_UNTRACKED + len(gone)]:
         try:
             text = b"" if os.path.islink(repo.absolute(path)) else read_bytes(repo.absolute(path), MAX_FILE_BYTES)
         except (OSError, MemHooksError):
