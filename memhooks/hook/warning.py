@@ -12,7 +12,7 @@ from memhooks.hook.ledger import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Collection, Sequence
 
     from memhooks.core.event import Event, Span, Target
     from memhooks.core.repo import Repo
@@ -150,7 +150,7 @@ def prepare_job(repo: Repo, path: str) -> None:
     dossier_job(repo, path)
     if head := repo.head():
         comparison = Comparison(repo, head, lambda path, known: [])
-        _follow_renames(comparison, head, [path], has_removed=False)
+        _follow_renames(comparison, head, [path], {}, has_removed=False)
         if old := comparison.renames.get(path):
             dossier_job(repo, old)
     eligible(repo, [path])
@@ -192,7 +192,10 @@ def _repeats(
         return []
     comparison = Comparison(repo, head, hunks_of, deadline)
     has_removed = any(target.action == "delete" or target.moved_from for target in event.targets)
-    _follow_renames(comparison, head, places, has_removed)
+    _follow_renames(comparison, head, places, proposed, has_removed)
+    # Removing the old name completes a rename, so all of the new file is judged in its place.
+    heirs = {path: () for path, old in comparison.renames.items() if old in places}
+    places = {path: spans for path, spans in places.items() if path not in comparison.renames.values()} | heirs
     found = comparison.repeats(places, is_due)
     # What the conversation has committed itself, it may take back.
     found = [repeat for repeat in found if not comparison.past.is_since(repeat.id, *ledger.began)]
@@ -204,17 +207,24 @@ def _repeats(
     return [*(repeat for repeat in rejected.values() if is_due(repeat.id)), *found]
 
 
-def _follow_renames(comparison: Comparison, head: str, paths: Iterable[str], has_removed: bool) -> None:
+def _follow_renames(
+    comparison: Comparison, head: str, paths: Collection[str], proposed: dict[str, bytes], has_removed: bool
+) -> None:
     from memhooks.guard.renames import Renames
 
-    renames = Renames(comparison.repo, head)
+    repo = comparison.repo
+    renames = Renames(repo, head, proposed)
     if has_removed:
         renames.reconsider()
     new = [
         path for path in paths if not renames.has_seen(path) and (known := comparison.dossier(path)) and not known.text
     ]
-    if texts := {path: text for path in new if (text := _on_disk(comparison.repo, path))}:
+    if texts := {path: text for path in new if (text := proposed.get(path) or _on_disk(repo, path))}:
         renames.look_for(comparison.past, texts)
+    missing = {path for path in paths if not os.path.lexists(repo.absolute(path))}
+    missing -= {*proposed, *renames.standing().values()}
+    if gone := {path: known.text for path in missing if (known := comparison.dossier(path)) and known.text}:
+        renames.follow(comparison.past, gone, lambda path: _on_disk(repo, path))
     comparison.renames = renames.standing()
 
 
