@@ -141,6 +141,13 @@ def import_into(checkout: Past, texts: dict[str, str]) -> None:
     checkout.memhooks("import", "claude")
 
 
+def import_published(checkout: Past) -> None:
+    """All of its clone's transcripts, at that clone's last commit."""
+    texts, _ = read_transcripts(checkout.clone)
+    checkout.go_to(checkout.clone_head)
+    import_into(checkout, {id: moved(text, checkout.root) for id, text in texts.items()})
+
+
 def product(texts: dict[str, str], checkout: Past) -> Callable[[Task], tuple[list[str], bool]]:
     import_into(checkout, texts)
 

@@ -32,16 +32,14 @@ def read_labels() -> dict[str, dict[str, str]]:
 
 
 def imported(clone: Path) -> list[indexer.Divided]:
-    texts, _ = conversations.read_transcripts(clone)
     with past_of(clone) as past, mock.patch.dict(os.environ, past.env, clear=True):
-        past.go_to(past.clone_head)
-        conversations.import_into(past, {id: conversations.moved(text, past.root) for id, text in texts.items()})
+        conversations.import_published(past)
         return [*map(indexer.divided, kept.stamps(find_repo(str(past.root))))]
 
 
 def counts_in(clone: Path) -> Counter[str]:
     labels, counts = read_labels(), Counter[str]()
-    for conversation, excerpts in imported(clone):
+    for conversation, excerpts, _ in imported(clone):
         if (own := labels.get(conversation.id[:8])) is None:
             continue
         for excerpt in excerpts:

@@ -88,11 +88,15 @@ def cases_in(name: str) -> Iterator[Case]:
         yield Case(f"{name}-{number}", path, code + "\n", prompt.strip(), scripts)
 
 
+def _between_asides(script: str) -> list[str]:
+    return re.sub("[«»]", "", f"\n{script}").split("\n~")
+
+
 def conversations(cases: list[Case], chance: random.Random) -> Iterator[kept.Conversation]:
     asides = (CASES / "asides.txt").read_text("utf-8").split("\n\n")[1:]
     for case in cases:
         for days, script in case.scripts.items():
-            first, *rest = re.sub("[«»]", "", f"\n{script}").split("\n~")
+            first, *rest = _between_asides(script)
             unused = chance.sample(asides, len(asides))
             wandering = ("\n".join([*(unused.pop() for _ in range(chance.randint(1, 3))), part]) for part in rest)
             yield conversation_of("\n".join([first, *wandering]), f"{case.name}-{days}", days)
@@ -111,9 +115,7 @@ def among(real: Sequence[kept.Conversation]) -> Talk:
     def talk(cases: list[Case], chance: random.Random) -> Iterator[kept.Conversation]:
         for case in cases:
             for days, script in case.scripts.items():
-                first, *rest = (
-                    conversation_of(part, "").turns for part in re.sub("[«»]", "", f"\n{script}").split("\n~")
-                )
+                first, *rest = (conversation_of(part, "").turns for part in _between_asides(script))
                 host = iter(chance.choice(hosts))
                 for part in rest:
                     first += [*chain.from_iterable(islice(host, chance.randint(1, 3))), *part]
@@ -185,7 +187,7 @@ def main() -> None:
     parser.add_argument("--summaries", type=Path, metavar="FILE", help="have the model of this [summaries] table write")
     parser.add_argument("--among", type=Path, metavar="CLONE", help="take asides and other talk from its transcripts")
     args = parser.parse_args()
-    real = sorted((one for one, _ in deciding.imported(args.among)), key=lambda one: one.id) if args.among else []
+    real = sorted((one for one, *_ in deciding.imported(args.among)), key=lambda one: one.id) if args.among else []
     talk = among(real) if args.among else conversations
     summaries = args.summaries.read_text("utf-8") if args.summaries else ""
     crowd = [case for files in SETS.values() for file in files for case in cases_in(file)] if args.crowded else []

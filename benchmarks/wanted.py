@@ -45,9 +45,7 @@ def excerpts_for(past: Past, task: Task, prompts: list[str]) -> dict[str, str] |
 
 def played(past: Past, summaries: str) -> Iterator[tuple[Task, dict[str, str]]]:
     worth.be_patient(past)
-    past.go_to(past.clone_head)
-    texts, _ = conversations.read_transcripts(past.clone)
-    conversations.import_into(past, {id: conversations.moved(text, past.root) for id, text in texts.items()})
+    conversations.import_published(past)
     if summaries:
         with Path(past.env["HOME"], ".config/memhooks/config.toml").open("a") as config:
             config.write(summaries)

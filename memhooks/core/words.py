@@ -91,6 +91,10 @@ def is_document(path: str) -> bool:
     return path.lower().endswith((".md", ".mdx", ".rst", ".txt", ".adoc"))
 
 
+def is_code(path: str) -> bool:
+    return not (is_document(path) or is_test(path))
+
+
 def identifier_parts(name: str) -> list[str]:
     parts = []
     for piece in filter(None, name.split("_")):

@@ -46,7 +46,7 @@ def sources_of(past: Past, history: History, paths: list[str], commits: list[int
     while waiting and len(found) < _MOST_SOURCES:
         moves = sorted(_moves_into(past, history, waiting.pop(0)), key=lambda move: -len(move[2]))
         for commit, path, lines in moves[: _MOST_SOURCES - len(found)]:
-            if before := [one for one in history.touching(path, database.ALL) if one < commit]:
+            if before := history.touching_before(path, commit):
                 earlier, before = past.lineage(history, path, before)
                 found.append(Source([path, *earlier], before, lines))
                 waiting.append(found[-1])

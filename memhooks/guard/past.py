@@ -151,7 +151,7 @@ class Past:
             command = ("show", "-M", "-l200", "--diff-filter=R", "--name-status", "-z", "--format=", "--relative", sha)
             fields = os.fsdecode(self.git(*command, "--") if files > 1 else b"").split("\0")
             path = dict(zip(fields[2::3], fields[1::3], strict=False)).get(path, "")
-            if not (path and (commits := [one for one in history.touching(path, database.ALL) if one < first])):
+            if not (path and (commits := history.touching_before(path, first))):
                 return
             yield path, commits
             first = commits[-1]
@@ -171,8 +171,10 @@ class Past:
         known.moved, known.is_whole = {}, True
         if not (known.text and _is_code(known.text)) or is_aside(known.path):
             return
+        own = [*commits]
+        for path in known.earlier:
+            own += history.touching_before(path, own[-1])
         try:
-            own = self.lineage(history, known.path, commits)[1]
             for source in sources_of(self, history, [known.path, *known.earlier], own, known.text):
                 held = {one[2] for one in known.precedents}
                 for precedent in self._precedents(history, known, source.paths, source.commits, source.moved):

@@ -100,8 +100,4 @@ def _lines_holding(repo: Repo, needles: list[str], seconds: float | None) -> lis
     except git.GitError:  # also where nothing matches
         return []
     rows = [row for line in found.split("\n") if len(row := line.split("\0")) == 3]
-    return [(path, int(at), text) for path, at, text in rows if _is_code(path)]
-
-
-def _is_code(path: str) -> bool:
-    return not (path.endswith(_DATA_FILES) or words.is_document(path) or words.is_test(path))
+    return [(path, int(at), text) for path, at, text in rows if words.is_code(path) and not path.endswith(_DATA_FILES)]

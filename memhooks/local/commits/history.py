@@ -115,6 +115,9 @@ class History:
         rows = self.db.execute(f"SELECT DISTINCT commit_id FROM touches WHERE path IN {paths} ORDER BY 1 DESC")
         return [commit for (commit,) in self._first_reached(rows, limit)]
 
+    def touching_before(self, path: str, commit: int) -> list[int]:
+        return [one for one in self.touching(path, database.ALL) if one < commit]
+
     def bumps(self) -> set[int]:
         if self._bumps is None:
             self._bumps = {commit for (commit,) in self.db.execute(f"SELECT id FROM commits WHERE traits & {BUMP}")}

@@ -30,7 +30,8 @@ _SEED, _FIRM, _PIECE = 0.4, 0.25, 0.12
 _NOTED = 0.55  # the strength of a message that a model took for part of a decision
 _RELATED, _SAME_NOTE = 0.12, 2.0
 _REPLY, _OCCASION, _AMENDING_REPLY = 0.7, 0.5, 0.3  # what the agent's words weigh in a theme, beside the user's
-_FILES_IN_FOCUS = _MOST_CITED = 3
+_FILES_IN_FOCUS = 3
+_MOST_CITED = 3  # of the agent's turns, beside one message
 _OPENING_EXCHANGES = 8
 _CORRECTION_REACH = 2
 _BRIEF_STEMS = 30

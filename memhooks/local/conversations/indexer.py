@@ -23,8 +23,9 @@ from memhooks.local.conversations.exchanges import terms_in
 from memhooks.local.conversations.fixes import fixes_of
 from memhooks.local.conversations.index import Place
 from memhooks.local.conversations.summaries import indexer as summaries
+from memhooks.local.conversations.summaries.kept import Part
 
-Divided = tuple[kept.Conversation, list[Excerpt]]
+Divided = tuple[kept.Conversation, list[Excerpt], list[Part]]
 Divide = Callable[[list[str]], Iterable[Divided]]
 
 _TABLES = {"texts": "excerpt", "excerpts": "id"} | dict.fromkeys(
@@ -48,7 +49,9 @@ def divided(path: str) -> Divided:
         conversation = kept.load(path)
     except (OSError, MemHooksError):  # it keeps its row, so that it is not read again until it changes
         conversation = kept.Conversation("", "")
-    return conversation, [*excerpts_of(conversation, summaries.decisions(path, conversation))]
+    parts = summaries.parts_of(path, conversation)
+    decisions = [one for part in parts for one in part.observations if one.type == "decision"]
+    return conversation, [*excerpts_of(conversation, decisions)], parts
 
 
 def update(repo: Repo, *, most_bytes: int | None = None, wait: float = 600, divide: Divide | None = None) -> int:
@@ -109,8 +112,8 @@ def _store(
         with db:
             _remove(db, [known[path][0] for path in fresh if path in known])
             newest = db.execute("SELECT coalesce(max(id), 0) FROM excerpts").fetchone()[0]
-            for path, parts in zip(fresh, divide([*fresh]) if divide else map(divided, fresh), strict=True):
-                _add(db, path, marshal.dumps(fresh[path]), *parts)
+            for path, content in zip(fresh, divide([*fresh]) if divide else map(divided, fresh), strict=True):
+                _add(db, path, marshal.dumps(fresh[path]), *content)
             if fresh:
                 sequels.link(db, newest)
         return int(db.execute("SELECT count(*) FROM conversations WHERE name != '' AND parent = ''").fetchone()[0])
@@ -133,7 +136,9 @@ def _remove(db: Connection, conversations: list[int]) -> None:
     db.execute(f"DELETE FROM conversations WHERE id IN {listed}")
 
 
-def _add(db: Connection, path: str, stamp: bytes, conversation: kept.Conversation, excerpts: list[Excerpt]) -> None:
+def _add(
+    db: Connection, path: str, stamp: bytes, conversation: kept.Conversation, excerpts: list[Excerpt], parts: list[Part]
+) -> None:
     facts = (conversation.id, conversation.alias, conversation.parent, conversation.runtime)
     ending = (max((turn.time for turn in conversation.turns), default=0), quotes.recap(conversation))
     query = "INSERT INTO conversations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -147,7 +152,7 @@ def _add(db: Connection, path: str, stamp: bytes, conversation: kept.Conversatio
         shares = [(mark, row, length / sum(lines.values()), passed) for mark, length in lines.items()]
         db.executemany("INSERT INTO failures VALUES (?, ?, ?, ?)", shares)
         _add_words(db, "talk", row, [("", run.failure)])
-    summaries.add(db, owner, path, conversation)
+    summaries.add(db, owner, conversation, parts)
 
 
 def _add_excerpt(db: Connection, owner: int, number: str, excerpt: Excerpt, standing: set[tuple[str, str]]) -> int:

@@ -87,7 +87,7 @@ def _sketches(repo: Repo) -> dict[str, str]:
     """Of the code that was changed last. Tests and documents would only take the place of the code that they follow."""
     changed = {}
     for path in git.files(repo):
-        if path.isprintable() and not (words.is_document(path) or words.is_test(path)):
+        if path.isprintable() and words.is_code(path):
             with suppress(OSError):
                 changed[path] = os.stat(repo.absolute(path)).st_mtime
     sketches = {}

@@ -19,7 +19,7 @@ class FileList:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
         listed = git.files(repo) if repo.git_dir else []
-        code = (path for path in listed if path.isprintable() and not (words.is_test(path) or words.is_document(path)))
+        code = (path for path in listed if path.isprintable() and words.is_code(path))
         self._terms = {path: terms_in(path.rpartition(".")[0] or path) for path in code}
         self._counts = Counter(term for terms in self._terms.values() for term in terms)
 

@@ -11,20 +11,15 @@ from memhooks.local.conversations.summaries import kept, turns
 from memhooks.local.conversations.summaries.kept import Observation, Part
 
 
-def decisions(path: str, conversation: Conversation) -> list[Observation]:
-    return [one for part in _parts(path, conversation) for one in part.observations if one.type == "decision"]
-
-
-def _parts(path: str, conversation: Conversation) -> list[Part]:
+def parts_of(path: str, conversation: Conversation) -> list[Part]:
     try:
         return kept.standing(kept.load(path), conversation)
     except (OSError, MemHooksError):  # `doctor` names it
         return []
 
 
-def add(db: Connection, owner: int, path: str, conversation: Conversation) -> None:
+def add(db: Connection, owner: int, conversation: Conversation, parts: list[Part]) -> None:
     """Call it once the conversation's excerpts are in."""
-    parts = _parts(path, conversation)
     observed = [(part, observation) for part in parts for observation in part.observations]
     for number, (part, observation) in enumerate(observed, 1):
         _add_observation(db, owner, conversation, f"o{number}", part.model, observation)
