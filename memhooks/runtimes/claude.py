@@ -63,8 +63,8 @@ def read(payload: Payload) -> Event | None:
         if "agent_id" in payload and touched and all(target.action in ("read", "search") for target in touched):
             from memhooks.runtimes import subagents
 
-            if subagents.is_task_owed(payload):
-                moment, prompt = "subagent", _task_in_transcript(payload)
+            if task := subagents.owed_task(payload, _task_in_transcript):
+                moment, prompt = "subagent", task
     if prompt:
         from memhooks.runtimes.mentions import paths_in
 
@@ -126,7 +126,7 @@ def _tool_targets(call: Payload, cwd: str) -> list[Target]:
 
 
 def _task_in_transcript(payload: Payload) -> str:
-    """A subagent's own transcript opens with its task, but is not there yet when the subagent starts."""
+    """A subagent's own transcript opens with its task, but is written late: at times after its first read."""
     folder = text_at(payload, "transcript_path").removesuffix(".jsonl")
     try:
         with open(os.path.join(folder, "subagents", f"agent-{text_at(payload, 'agent_id')}.jsonl"), "rb") as file:

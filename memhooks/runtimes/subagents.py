@@ -14,6 +14,7 @@ from memhooks.runtimes.payload import text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import TypeAlias
 
     from memhooks.runtimes.payload import Payload
@@ -38,12 +39,12 @@ def claim(payload: Payload) -> str:
     return task
 
 
-def is_task_owed(payload: Payload) -> bool:
-    """True once for a subagent that started without its task."""
-    is_owed = bool(memos.get(_owed_key(payload)))
-    if is_owed:
+def owed_task(payload: Payload, look_up: Callable[[Payload], str]) -> str:
+    """The task of a subagent that started without it, once. It stays owed until `look_up` finds it."""
+    task = look_up(payload) if memos.get(_owed_key(payload)) else ""
+    if task:
         memos.drop(_owed_key(payload))
-    return is_owed
+    return task
 
 
 def _waiting(tasks: Tasks | None) -> Tasks:

@@ -3,6 +3,8 @@
 import json
 import time
 
+import pytest
+
 from memhooks.runtimes import claude, codex, gemini, hermes, memos
 from tests.runtimes.support import payload, told
 
@@ -37,6 +39,22 @@ def test_parallel_subagents_get_their_own_tasks_at_their_first_read(tree, tmp_pa
         ("subagent", "second"),
         ("tool", ""),
     ]
+
+
+@pytest.mark.parametrize("so_far", [None, "", '{"message": {"role": "user", "cont'])
+def test_a_task_stays_owed_until_the_transcript_is_written(tree, tmp_path, so_far):
+    announce(tree, "first", "1")
+    announce(tree, "second", "2")
+    start(tree, "b")
+    transcript = tmp_path / "talk/subagents/agent-b.jsonl"
+    transcript.parent.mkdir(parents=True)
+    if so_far is not None:
+        transcript.write_text(so_far)
+    read = payload("claude/PostToolUse-Read-subagent", tree, agent_id="b", transcript_path=f"{tmp_path}/talk.jsonl")
+    early = claude.read(read)
+    transcript.write_text(json.dumps({"message": {"role": "user", "content": "second"}}) + "\n")
+    events = [early, claude.read(read), claude.read(read)]
+    assert [(event.moment, event.prompt) for event in events] == [("tool", ""), ("subagent", "second"), ("tool", "")]
 
 
 def test_a_task_that_never_started_expires(tree, monkeypatch):
