@@ -3,6 +3,7 @@
 A step is one model reply: `TOOL:TEXT` (TEXT fills the tool's first required argument), `TOOL:{JSON arguments}`,
 or `say:TEXT`, which ends the turn. When the steps run out the model says "done". For Claude Code, a JSON
 list of arguments makes parallel calls. `$SEEN(PATTERN)` in a step is the pattern's last match in the request.
+N steps in a row that open with `$TOGETHER(N)` are held until N agents have asked, so each agent gets one of them.
 """
 
 import json
@@ -106,6 +107,7 @@ class Model(ThreadingHTTPServer):
         self.steps = deque(steps)
         self.requests: list[Json] = []
         self.lock = threading.Lock()
+        self.meetings: dict[int, threading.Barrier] = {}
 
     def answer(self, path: str, body: Json) -> Reply:
         """Record a request. One that offers no tools (a title, a summary) uses up no step."""
@@ -114,6 +116,9 @@ class Model(ThreadingHTTPServer):
         with self.lock:
             step = self.steps.popleft() if tools and self.steps else "say:done" if tools else SUMMARY
             self.requests.append({"path": path, "body": body, "reply": step, "offers_tools": bool(tools)})
+        if together := re.match(r"\$TOGETHER\((\d+)\)", step):
+            agents, step = int(together[1]), step[together.end() :]
+            self.meetings.setdefault(agents, threading.Barrier(agents)).wait()
         step = re.sub(r"\$SEEN\((.*?)\)", lambda seen: ["", *re.findall(seen[1], json.dumps(body))][-1], step)
         return parse_step(step, tools)
 

@@ -23,7 +23,10 @@ def test_subagents_that_start_together_never_get_each_others_pack(shop):
     shop.run("install", "claude")
     tasks = [f"Tidy up {TARGET}", "Count the sheep", "Count the goats"]
     calls = json.dumps([{"description": "d", "prompt": task, "run_in_background": False} for task in tasks])
-    talk = converse("claude", shop.root, [PROMPT], [f"Agent:{calls}", *["Read:misc/fonts.txt"] * 9])
+    # Each one's transcript, which holds its task, is written about a tenth of a second after it starts.
+    work = ["Read:misc/fonts.txt", "Bash:sleep 2", "Read:misc/colours.txt"]
+    steps = [f"$TOGETHER({len(tasks)}){step}" for step in work for _ in tasks]
+    talk = converse("claude", shop.root, [PROMPT], [f"Agent:{calls}", *steps])
     assert {task for task in tasks for text in talk.sent if MEMORY in text and task in text} == {tasks[0]}
 
 

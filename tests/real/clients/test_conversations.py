@@ -10,7 +10,6 @@ from memhooks.local.conversations.kept import Edit
 from memhooks.transcripts.reader import READERS
 from tests.real.clients.harness import converse
 from tests.store import kept_files, settle
-from tests.support import write_config
 
 pytestmark = pytest.mark.real
 
@@ -68,7 +67,6 @@ def spoken(conversation):
 
 @pytest.mark.parametrize("client", READERS)
 def test_a_correction_reaches_the_next_conversation(shop, client):
-    write_config("[defaults]\ndeadline = 30\n")
     shop.commit("Add the download step", {"app/fetch.py": f"{OLD}\n", "app/MEMHOOKS.md": "Mind the gap.\n"})
     shop.run("install", client)
     shop.run("capture", "on")

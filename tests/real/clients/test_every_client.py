@@ -10,14 +10,12 @@ from tests.real.clients.story import MEMORY, PROMPT, READS, TARGET
 
 pytestmark = pytest.mark.real
 
-# Where the subagent runs in the background, both agents then sleep, so that the parent outlives its start.
+# A subagent that runs in the background ends with its parent, so the parent is held until both have asked.
+BOTH_END = ["$TOGETHER(2)say:done"] * 2
 DELEGATIONS = {
     "claude": [f'Agent:{{"description":"d","prompt":"Tidy up {TARGET}","run_in_background":false}}'],
-    "hermes": [f'delegate_task:{{"goal":"Tidy up {TARGET}"}}', *["terminal:sleep 8"] * 2],
-    "codex": [
-        f'collaboration.spawn_agent:{{"task_name":"t","message":"Tidy up {TARGET}"}}',
-        *['exec:text(await tools.exec_command({cmd:"sleep 4"}))'] * 2,
-    ],
+    "hermes": [f'delegate_task:{{"goal":"Tidy up {TARGET}"}}', *BOTH_END],
+    "codex": [f'collaboration.spawn_agent:{{"task_name":"t","message":"Tidy up {TARGET}"}}', *BOTH_END],
     "gemini": [f'invoke_agent:{{"agent_name":"generalist","prompt":"Tidy up {TARGET}"}}'],
     "opencode": [f'task:{{"description":"d","prompt":"Tidy up {TARGET}","subagent_type":"general"}}'],
     "copilot": [f'task:{{"description":"d","prompt":"Tidy up {TARGET}","agent_type":"general-purpose","name":"n"}}'],

@@ -8,7 +8,6 @@ from examples.talk import conversation_of
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
 from tests.real.clients.harness import converse
-from tests.support import write_config
 
 pytestmark = pytest.mark.real
 
@@ -31,7 +30,6 @@ pass {COMMAND}
 
 @pytest.mark.parametrize("client", STEPS)
 def test_what_fixed_a_failure_comes_with_it(shop, client):
-    write_config("[defaults]\ndeadline = 30\n")
     shop.write("migrate.sh", "echo error: the schema lock is held by process $$ >&2; exit 3\n")
     kept.save(find_repo(str(shop.root)), conversation_of(EARLIER, "earlier"))
     shop.run("install", client)

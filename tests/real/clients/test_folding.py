@@ -8,7 +8,6 @@ from tests.real.clients.harness import converse
 from tests.real.clients.story import MEMORY, PROMPT, TARGET
 from tests.real.clients.test_guard import HUNG, shell, tried_and_reverted
 from tests.real.clients.test_mcp_tools import call, options
-from tests.support import write_config
 
 pytestmark = pytest.mark.real
 
@@ -18,7 +17,6 @@ NAMED_COMMAND = "$SEEN([^` ]*memhooks show output-[0-9a-f]{10})"
 
 
 def prepare(shop, client, status, *flags):
-    write_config("[defaults]\ndeadline = 30\n")
     shop.write("build.txt", log(250) + "\n")
     shop.write("build.sh", f"cat build.txt; exit {status}\n")
     shop.run("install", client, *flags)

@@ -6,7 +6,6 @@ from tests.real.clients.harness import converse
 from tests.real.clients.registry import PINS
 from tests.real.clients.story import LONG_AGO, PROMPT
 from tests.real.clients.test_conversations import NEW, OLD, STEPS, script, step
-from tests.support import write_config
 
 pytestmark = pytest.mark.real
 
@@ -29,7 +28,6 @@ def tried_and_reverted(shop, path, old, new, reason):
 
 @pytest.mark.parametrize("client", PINS)
 def test_an_edit_is_refused_once_and_a_shell_write_is_warned_of(shop, client):
-    write_config("[defaults]\ndeadline = 30\n")
     refusal = tried_and_reverted(shop, "app/fetch.py", OLD, NEW, BANNED)
     warning = tried_and_reverted(shop, "app/wait.py", "SECONDS = 30", "SECONDS = 900", HUNG)
     shop.run("install", client)

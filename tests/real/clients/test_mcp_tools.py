@@ -54,7 +54,7 @@ def test_a_read_through_an_mcp_server_brings_the_memory(shop, client, monkeypatc
 def test_a_backends_key_reaches_our_server(project, client):
     """This key is refused before any request, in words that differ from those for a missing one."""
     backend = f'kind = "mem0"\nurl = "{CLOSED_URL}"\nkey_env = "TEAM_API_KEY"\n'
-    write_config(f'[defaults]\nbackends = ["team"]\n[backends.team]\n{backend}')
+    write_config(f'[defaults]\ndeadline = 30\nbackends = ["team"]\n[backends.team]\n{backend}')
     project.run("install", client, "--user", "--mcp")
     step = call(client, "memhooks", "search", query="gateway retries")
     talk = converse(
