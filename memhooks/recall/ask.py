@@ -77,11 +77,11 @@ def _ask_local(local: LocalBackend, question: Question, deadline: float, read: R
     try:
         if read:
             return Answer(LOCAL, question, [*map(Candidate, read(local, request))])
-        excludes, is_reserve = Excludes(request.exclude), isinstance(question, reserve.ReserveQuestion)
+        excludes = Excludes(request.exclude)
         candidates, delay = local.offer(
             request,
             lambda memory: excludes.covers(memory) or mutes.covers(memory),
-            reserve.SOURCES if is_reserve else (),
+            question.sources() if isinstance(question, reserve.ReserveQuestion) else (),
         )
     except BackendError as error:
         return Answer(LOCAL, question, error=str(error))

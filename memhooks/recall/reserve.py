@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
     from memhooks.core.questions import Candidate
 
-SOURCES = ("records", "conversations")  # no other has any
 # Above what any rank earns, and below a standing rule.
 _CRITICAL, _CORRECTION = 6, 4
 
@@ -24,6 +23,10 @@ class ReserveQuestion(Question):
         request = task.request
         subject = request.query if occasion == "prompt" else ""
         super().__init__(request, f"reserve {occasion} {[*request.paths]} {subject}", task.why, task.depth)
+
+    def sources(self) -> tuple[str, ...]:
+        """No commit has a claim on the reserve, but commits tell what a file was called when it was corrected."""
+        return ("conversations", "records", "commits") if self.request.paths else ("conversations", "records")
 
 
 def narrowed(questions: Sequence[Question], occasion: str) -> list[Question]:

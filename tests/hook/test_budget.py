@@ -8,7 +8,7 @@ from memhooks.core import jobs
 from memhooks.core.locks import Lock
 from memhooks.core.repo import find_repo
 from memhooks.local.conversations import kept
-from tests.hook import LONG_AGO
+from tests.hook import LONG_AGO, cited
 from tests.hook.test_idle import LIBRARIES, SLOW, probe
 from tests.support import write_config
 
@@ -66,6 +66,22 @@ def test_prompts_spend_the_budget_and_what_matters_still_comes(shop):
         "1 conversation ran out of budget in the last 7 days"
     ]
     assert "out of budget" not in agent.send("SessionStart", source="compact")
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_on_the_reserve_a_correction_follows_its_file_through_a_rename(shop, is_committed):
+    for number, subject in enumerate(SUBJECTS):
+        store(shop, f"note{number}", f"The {subject} is measured twice. " * 60, f"part{number}.py")
+    shop.commit("Fix the lost rows\n\nThey were dropped, because the cursor moved.", {"sync.py": "cursor = 0\n"})
+    shop.git("mv", "sync.py", "mirror.py")
+    if is_committed:
+        shop.commit("wip")
+    shop.run("recall", "mirror.py")  # waits for blame, which a hook would race
+    agent = Agent(shop.root)
+    replies = [agent.prompt(f"Change the {subject} in part{number}.py") for number, subject in enumerate(SUBJECTS)]
+    assert "out of budget" in "".join(replies)
+    given = agent.edit("mirror.py", 2, 1, [b"x = 2\n"])
+    assert CORRECTION in given and not cited(given)
 
 
 def test_a_small_budget_has_a_reserve_too(shop):
