@@ -25,6 +25,7 @@ _PERSONAL_QUOTE = re.compile(
 _OUR_LISTING = re.compile(
     r"\bmemhooks +(?:(?:doctor|pack|recall|search|share|show|suggest|timeline|why)\b|check .*json)"
 )
+_REASONING = re.compile(r"(?s)\A\s*<(think|thinking)>.*?</\1>")  # some models open their prose with it
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _TELLING = re.compile(r"(?i)error|fail|fatal|panic|exception|cannot|denied|not found|no such|undefined|:\d+:")
 _SECRET_FILE = re.compile(
@@ -63,7 +64,7 @@ class _Draft:
 
     def hear(self, speech: Speech) -> None:
         speaker = PARENT if speech.speaker == USER and self._transcript.parent else speech.speaker
-        text = speech.text if speaker == AGENT else typed_by_person(speech.text)
+        text = _REASONING.sub("", speech.text) if speaker == AGENT else typed_by_person(speech.text)
         if speaker == HOST or not text or _BARE_COMMAND.fullmatch(text) or not (text := storable(text, self._scrub)):
             return
         last = self.turns[-1] if self.turns else None

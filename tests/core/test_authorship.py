@@ -35,6 +35,7 @@ def test_the_persons_words_are_taken_out_of_what_surrounds_them(message):
         "<local-command-stdout>Compacted</local-command-stdout>",
         "<system-reminder>x</system-reminder>\nStop hook feedback:\nrun the tests",
         "[IMPORTANT: Background process 12 completed (exit code 0).\nCommand: make]",
+        '{"task_id":"b1","description":"make","task_type":"local_bash"}',
     ],
 )
 def test_a_notice_has_no_words_of_theirs(notice):
@@ -50,6 +51,8 @@ def test_a_notice_has_no_words_of_theirs(notice):
         "<div>Hello</div> is not centred",
         "What does [SYSTEM NOTIFICATION mean?",
         "Notes\n## My request: keep the notes",
+        '{"task_id":"b1","task_type":"nightly"} is refused, and must not be',
+        '{"task_id":"b1","owner":"billing"}',
     ],
 )
 def test_a_person_may_speak_of_such_things(message):

@@ -61,6 +61,20 @@ def test_queued_words_that_became_a_prompt_or_were_taken_back(project, talk):
     assert spoken(only(project)) == ["user: Speed it up", "agent: Done.", "user: then test"]
 
 
+def test_a_task_that_the_host_queued_is_not_the_users_word(project, talk):
+    record = '{"task_id":"a1","tool_use_id":"toolu_1","description":"Run the tests","task_type":"local_agent"}'
+    talk.agent("Using threads.").queue("enqueue", record).queue("enqueue", "no threads").queue("enqueue", record)
+    talk.queue("remove").queue("remove").agent("Right.").save()
+    assert spoken(only(project))[1:] == ["agent: Using threads.", "user!: no threads", "agent: Right."]
+
+
+@pytest.mark.parametrize("tag", ["think", "thinking"])
+def test_reasoning_that_opens_the_agents_prose_is_left_out(project, talk, tag):
+    mention = f"The parser drops <{tag}>this</{tag}> too."
+    talk.agent(f"<{tag}>\nThreads, or not?\n</{tag}>\n\n{mention}").agent(f"<{tag}>All done?</{tag}>").save()
+    assert spoken(only(project))[1:] == [f"agent: {mention}"]
+
+
 def test_refused_interrupted_and_failed_edits(project, talk):
     talk.call("Edit", f"{REFUSAL}not threads", is_error=True, file_path="a.py", old_string="a\nb", new_string="a\n  c")
     talk.call("Edit", "String not found", is_error=True, file_path="a.py", old_string="x", new_string="y")
