@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from memhooks.core.config import project_ids
 from memhooks.core.redact import private_spans, strip_private
 from memhooks.core.repo import Repo, find_repo
 from memhooks.local.conversations.validity import text_of
+
+_TREES_BESIDE = re.compile(r"(.+?)[._-]+worktrees")  # as `shop.worktrees`, beside `shop`
 
 
 class Checkouts:
@@ -39,12 +42,19 @@ class Checkouts:
                 return str(above)
             if os.path.exists(above):
                 break
-            if above.parent.name in ("worktrees", ".worktrees") and self.root_of(str(above.parent)):
-                return str(above)  # a removed work tree, where agents put theirs
+            if self._holds_work_trees(above.parent):
+                return str(above)  # a removed one
         found = find_repo(str(place))
         if found.prefix == self._repo.prefix and not self._names.isdisjoint(project_ids(found)):
             return found.root
         return next((str(above) for above in place.parents if str(above) in self._former and not found.git_dir), None)
+
+    def _holds_work_trees(self, folder: Path) -> bool:
+        """Whether it is where agents and editors put this project's: in a checkout, or beside one and named for it."""
+        if beside := _TREES_BESIDE.fullmatch(folder.name):
+            checkout = str(folder.parent / beside[1])
+            return self.root_of(checkout) == checkout
+        return folder.name in ("worktrees", ".worktrees") and bool(self.root_of(str(folder)))
 
     def _relative(self, path: str) -> str:
         """A file's name from the root of its checkout; empty if it is in none."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from memhooks.local.conversations.kept import AGENT, PARENT, USER
 from memhooks.runtimes.payload import object_at, objects_at, text_at
 from memhooks.transcripts import storage, tools
-from memhooks.transcripts.reader import HOST, Call, Fields, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import HOST, Call, Fields, Interruption, Speech, Step, Transcript, answered
 
 _INTERRUPTED = "[Request interrupted by user"
 _REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
@@ -129,8 +129,12 @@ def _results(row: Fields, calls: dict[str, Call]) -> Iterator[Step]:
         else:
             call.end("interrupted" if _INTERRUPTED in output[:100] else "failed", output)
         if call.name == "AskUserQuestion":
-            for question, answer in object_at(object_at(row, "toolUseResult"), "answers").items():
-                yield from (Speech(AGENT, call.time, question), Speech(USER, storage.time_of(row), str(answer)))
+            result = object_at(row, "toolUseResult")
+            for question, answer in object_at(result, "answers").items():
+                notes = text_at(object_at(object_at(result, "annotations"), question), "notes")
+                yield from answered(
+                    call.time, question, [answer, notes * (notes not in str(answer))], storage.time_of(row)
+                )
 
 
 def _prompt(row: Fields, text: str) -> Iterator[Step]:

@@ -1,17 +1,20 @@
 """Codex: a file for each thread. Its events are the clean view; its `response_item` rows mix in injected text."""
 
+import re
 import shlex
 import sys
 from collections.abc import Iterator
 from urllib.parse import unquote
 
 from memhooks.local.conversations.kept import AGENT, USER
-from memhooks.runtimes.payload import list_at, number_at, object_at, text_at
+from memhooks.runtimes.payload import list_at, number_at, object_at, objects_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Fields, Interruption, Outcome, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Outcome, Speech, Step, Transcript, answered
 
 _OUTCOMES: dict[str, Outcome] = {"completed": "done", "failed": "failed", "declined": "refused"}
 _SPEAKERS = {"user_message": USER, "UserMessage": USER, "agent_message": AGENT, "AgentMessage": AGENT}
+_REPLIES = re.compile(r"(?s)<(send_user_message_question_reply)>(.*)</\1>")
+_RUNNING = re.compile(r"Process running with session ID (\d+)")
 
 
 def find(since: float, problems: list[str]) -> Iterator[Transcript]:
@@ -31,12 +34,13 @@ def _place(transcript: Transcript) -> None:
 def read(transcript: Transcript) -> list[Step]:
     steps: list[Step] = []
     calls: dict[str, Call] = {}  # as the model made them, which before 0.147 is the only record of a call
+    running: dict[int, Call] = {}  # long commands, which later calls poll by a number
     for row in storage.rows(transcript):
         payload, time = object_at(row, "payload"), storage.time_of(row)
         item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
         match row.get("type"), text_at(item, "type"):
             case "event_msg", kind if kind in _SPEAKERS:
-                steps.append(Speech(_SPEAKERS[kind], time, text_at(item, "message") or storage.prose(item)))
+                steps += _said(_SPEAKERS[kind], text_at(item, "message") or storage.prose(item), time)
             case "event_msg", "CommandExecution" | "FileChange":
                 if twin := calls.pop(text_at(item, "id"), None):
                     twin.name = ""
@@ -51,10 +55,22 @@ def read(transcript: Transcript) -> list[Step]:
                 given = storage.json_object(item.get("arguments")) or {"input": item.get("input")}
                 calls[text_at(item, "call_id")] = call = Call(text_at(item, "name"), _with_command(given), time)
                 steps.append(call)
+            case "event_msg", "Plan":
+                steps.append(Speech(AGENT, time, text_at(item, "text")))
             case "response_item", "function_call_output" | "custom_tool_call_output":
                 if made := calls.get(text_at(item, "call_id")):
-                    _settle(made, storage.prose(item, "output"))
+                    output = storage.prose(item, "output")
+                    _settle(made, output, running)
+                    steps += _answers(made, output, time) if made.name == "request_user_input" else ()
     return steps
+
+
+def _said(speaker: str, text: str, time: int) -> list[Step]:
+    """Answers to questions that the agent did not wait for come as a message of JSON."""
+    wrapped = _REPLIES.fullmatch(text.strip()) if speaker == USER else None
+    if not (replies := wrapped and objects_at(storage.json_object(f'{{"all": {wrapped[2]}}}'), "all")):
+        return [Speech(speaker, time, text)]
+    return [step for one in replies for step in answered(time, text_at(one, "question"), [one.get("answer")], time)]
 
 
 def _executed(item: Fields, time: int) -> Call:
@@ -84,7 +100,17 @@ def _with_command(given: Fields) -> Fields:
     return {"command": line, "workdir": given.get("workdir")}
 
 
-def _settle(call: Call, output: str) -> None:
+def _answers(call: Call, output: str, time: int) -> Iterator[Step]:
+    by_question = object_at(storage.json_object(output), "answers")
+    for asked in objects_at(call.arguments, "questions"):
+        given = list_at(object_at(by_question, text_at(asked, "id")), "answers")
+        answers = (str(one).removeprefix("user_note: ") for one in given)
+        yield from answered(call.time, text_at(asked, "question"), answers, time)
+
+
+def _settle(call: Call, output: str, running: dict[int, Call]) -> None:
+    if call.name == "write_stdin":
+        call = running.pop(number_at(call.arguments, "session_id"), call)
     wrapped = storage.json_object(output)
     head, _, printed = output.partition("Output:\n")
     if "rejected by user" in head[:200]:
@@ -93,6 +119,9 @@ def _settle(call: Call, output: str) -> None:
         call.end("interrupted")
     elif wrapped:
         call.end("failed" if object_at(wrapped, "metadata").get("exit_code") else "done", text_at(wrapped, "output"))
-    elif "Process running" not in head:
+    elif process := _RUNNING.search(head):
+        running[int(process[1])] = call
+        call.output += printed
+    else:
         has_passed = head.startswith(("Exit code: 0", "Success")) or "exited with code 0" in head
-        call.end("done" if has_passed else "failed", printed)
+        call.end("done" if has_passed else "failed", call.output + printed)

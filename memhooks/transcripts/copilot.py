@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from memhooks.local.conversations.kept import AGENT, PARENT, USER
 from memhooks.runtimes.payload import object_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript, answered
+
+_ANSWERS = ("User responded: ", "User selected: ")
 
 
 def find(since: float, problems: list[str]) -> Iterator[Transcript]:
@@ -51,3 +53,7 @@ def _settle(call: Call, data: Fields, time: int) -> Iterator[Step]:
         output = error or text_at(object_at(data, "result"), "content").partition("\n<shellId: ")[0]
         has_failed = not data.get("success") or object_at(data, "shellExecution").get("exitCode")
         call.end("failed" if has_failed else "done", output)
+        if call.name == "ask_user" and output.startswith(_ANSWERS):
+            yield from answered(
+                call.time, text_at(call.arguments, "message", "question"), [output.partition(": ")[2]], time
+            )

@@ -10,9 +10,10 @@ from itertools import takewhile
 from memhooks.local.conversations.kept import AGENT, USER
 from memhooks.runtimes.payload import object_at, objects_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript, answered
 
 _FAILURE = re.compile(r"Output: (.*)\nExit Code: [1-9]", re.S)
+_PLAN_REJECTED = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at", re.S)
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
 
 
@@ -60,14 +61,26 @@ def _steps(row: Fields) -> Iterator[Step]:
             yield Interruption()
         case "gemini" if text != _AFTER_A_SUMMARY:
             yield Speech(AGENT, time, text)
-            yield from (_call(made, time) for made in objects_at(row, "toolCalls"))
+            for made in objects_at(row, "toolCalls"):
+                yield from _call(made, time)
 
 
-def _call(made: Fields, time: int) -> Call:
+def _call(made: Fields, time: int) -> Iterator[Step]:
+    """The call, and the user's words if its result holds any."""
     call = Call(text_at(made, "name"), object_at(made, "args"), time)
     responses = (object_at(object_at(part, "functionResponse"), "response") for part in objects_at(made, "result"))
     output = "\n".join(text_at(response, "output", "error") for response in responses)
-    match made.get("status"):
+    yield _settled(call, text_at(made, "status"), output)
+    if call.name == "ask_user":
+        answers = object_at(storage.json_object(output), "answers")
+        for place, asked in enumerate(objects_at(call.arguments, "questions")):
+            yield from answered(call.time, text_at(asked, "question"), [answers.get(str(place))], time)
+    elif call.name == "exit_plan_mode" and (feedback := _PLAN_REJECTED.match(output)):
+        yield Speech(USER, time, feedback[1], interrupts=True)
+
+
+def _settled(call: Call, status: str, output: str) -> Call:
+    match status:
         case "cancelled":
             return call.end("refused" if "denied" in output or "did not allow" in output else "interrupted")
         case "error":

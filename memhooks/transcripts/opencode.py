@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memhooks.local.conversations.kept import AGENT, USER
-from memhooks.runtimes.payload import object_at, text_at
+from memhooks.runtimes.payload import list_at, object_at, objects_at, text_at
 from memhooks.transcripts import storage
-from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript
+from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript, answered
 
 _SESSIONS = """
 SELECT s.id, directory, count(*), max(s.time_updated, max(p.time_updated)) / 1000.0 AS changed, coalesce(parent_id, '')
@@ -58,3 +58,6 @@ def _call(part: Fields, time: int) -> Iterator[Step]:
         yield call.end("interrupted" if "Tool execution aborted" in error else "failed", error)
     elif state.get("status") == "completed":
         yield call.end("failed" if object_at(state, "metadata").get("exit") else "done", text_at(state, "output"))
+        chosen = list_at(object_at(state, "metadata"), "answers") if call.name == "question" else []
+        for asked, answers in zip(objects_at(call.arguments, "questions"), chosen, strict=False):
+            yield from answered(call.time, text_at(asked, "question"), answers, time)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, cast
 
+from memhooks.local.conversations.kept import AGENT, USER
+
 Fields: TypeAlias = dict[str, Any]  # a JSON object, of which nothing can be assumed
 
 READERS = {
@@ -74,6 +76,12 @@ class Interruption:
 
 
 Step: TypeAlias = Speech | Call | Interruption
+
+
+def answered(asked: int, question: str, answers: Iterable[object], time: int) -> list[Step]:
+    """What the agent asked through a tool, and what the user chose or typed. Nothing, if they gave no answer."""
+    answer = "\n".join(str(one) for one in answers if one)
+    return [Speech(AGENT, asked, question), Speech(USER, time, answer)] if answer else []
 
 
 class Reader(Protocol):

@@ -58,11 +58,18 @@ def test_work_trees_and_clones_count_and_a_namesake_does_not(project, tmp_path):
         project.git("worktree", "add", tmp_path / name)
     shutil.rmtree(tmp_path / "deleted")
     ours = [*(tmp_path / name for name in ("clone", "tree", "deleted")), project.root / ".claude/worktrees/removed"]
+    ours += [tmp_path / "project.worktrees/beside", tmp_path / "project__worktrees/also-beside"]
     others = [Project(tmp_path / "project_").root, Project(project.root / "vendor/nested").root, tmp_path / "old-name"]
+    others += [tmp_path / "project-private__worktrees/theirs", tmp_path / "worktrees/anyones"]
     for number, folder in enumerate([*ours, *others]):
         correction(folder, folder.name, start=100 * number).save()
     paths = {id: [edit.path for edit in edits(one)] for id, one in imported(project)[0].items()}
     assert paths == {folder.name: ["app/fetch.py"] for folder in ours}
+
+
+def test_a_deleted_folder_that_is_only_named_like_one_for_work_trees_keeps_its_path(project):
+    Claude(project.root).user("Write it up").call("Write", file_path="docs/git-worktrees/old/a.md", content="x").save()
+    assert [edit.path for edit in edits(only(project))] == ["docs/git-worktrees/old/a.md"]
 
 
 def test_a_renamed_project_finds_its_past(project, tmp_path):

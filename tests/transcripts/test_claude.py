@@ -110,6 +110,15 @@ def test_a_plan_is_the_agents_and_an_answer_is_the_users(project):
     assert spoken(only(project)) == ["agent: Use a queue.", "agent: Which one?", "user: SQLite"]
 
 
+def test_a_note_on_an_answer_is_kept_once(project, talk):
+    notes = {"Which one?": {"notes": "ops run no other"}, "Where?": {"notes": "In var"}}
+    answers = {"Which one?": "SQLite", "Where?": "In var", "When?": ""}
+    talk.call("AskUserQuestion").rows[-1]["toolUseResult"] = {"answers": answers, "annotations": notes}
+    talk.save()
+    said = ["agent: Which one?", "user: SQLite\nops run no other", "agent: Where?", "user: In var"]
+    assert spoken(only(project))[1:] == said
+
+
 def test_rewound_turns_are_left_out_though_they_come_last_and_lie_before_a_compaction(project, talk):
     fork = talk.agent("How?").last
     talk.user("With threads").agent("Threads it is.")

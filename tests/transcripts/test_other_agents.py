@@ -1,13 +1,17 @@
-"""What a scripted, non-interactive client cannot be made to write: refusals, rewinds and older formats."""
+"""What a scripted, non-interactive client cannot be made to write: refusals, answers, rewinds, older formats."""
 
 import json
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from memhooks.local.conversations.kept import REFUSED, Edit, Run
 from tests.transcripts import START, edits, imported, only, runs, spoken, stamp, write_rows
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n same\n-old\n+new\n*** End Patch"
+QUESTION, ANSWER = "Threads, or one connection?", "No threads: the vendor bans them"
+QUESTIONS = [{"id": "skipped", "question": "How many retries?"}, {"id": "way", "question": QUESTION}]
 
 
 def codex(project, *rows):
@@ -30,6 +34,39 @@ def database(path, schema, **tables):
         db.executescript(schema)
         for table, rows in tables.items():
             db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def gemini(project, home, *rows):
+    write_rows(".gemini/tmp/shop/chats/session-1.jsonl", [{"sessionId": "talk"}, *rows])
+    (home / ".gemini/projects.json").write_text(json.dumps({"projects": {str(project.root): "shop"}}))
+
+
+def opencode(project, home, said, revert=None):
+    database(
+        home / ".local/share/opencode/opencode.db",
+        """CREATE TABLE session (id, parent_id, directory, revert, time_updated);
+        CREATE TABLE message (id, session_id, time_created, data);
+        CREATE TABLE part (id, message_id, session_id, time_updated, data)""",
+        session=[("talk", None, str(project.root), revert, START * 1000)],
+        message=[(str(at), "talk", START * 1000, json.dumps(message)) for at, (message, _) in enumerate(said)],
+        part=[(at, str(at), "talk", START * 1000, json.dumps(part)) for at, (_, part) in enumerate(said)],
+    )
+
+
+def hermes(project, home, rows, seconds):
+    database(
+        home / ".hermes/state.db",
+        """CREATE TABLE sessions (id, source, parent_session_id, cwd, git_branch);
+        CREATE TABLE messages
+        (id, session_id, timestamp, role, content, tool_calls, tool_call_id, active, compacted)""",
+        sessions=[("talk", "cli", None, str(project.root), "main")],
+        messages=[(at, "talk", START + seconds[at], *row) for at, row in enumerate(rows)],
+    )
+
+
+def copilot(project, *rows):
+    start = {"type": "session.start", "data": {"context": {"cwd": str(project.root)}}}
+    write_rows(".copilot/session-state/talk/events.jsonl", [start, *rows])
 
 
 def test_codex_before_it_had_items(project):
@@ -78,7 +115,6 @@ def test_gemini_writes_again_and_rewinds(project, home):
     denied = [{"functionResponse": {"response": {"error": "[Operation Cancelled] Reason: User denied execution."}}}]
     call = {"name": "write_file", "args": {"file_path": "a.py", "content": "new"}, "status": "cancelled"}
     rows = [
-        {"sessionId": "talk"},
         {"id": "1", "type": "user", "content": [{"text": "Speed it up"}, {"text": "<hook_context>a</hook_context>"}]},
         {"id": "2", "type": "gemini", "content": "Wri"},
         {"id": "2", "type": "gemini", "content": "Writing.", "toolCalls": [{**call, "result": denied}]},
@@ -86,8 +122,7 @@ def test_gemini_writes_again_and_rewinds(project, home):
         {"$rewindTo": "3"},
         {"id": "4", "type": "user", "content": "Not there"},
     ]
-    write_rows(".gemini/tmp/shop/chats/session-1.jsonl", rows)
-    (home / ".gemini/projects.json").write_text(json.dumps({"projects": {str(project.root): "shop"}}))
+    gemini(project, home, *rows)
     conversation = only(project)
     assert spoken(conversation) == ["user: Speed it up", "agent: Writing.", "user!: Not there"]
     assert edits(conversation) == [Edit("a.py", ["new"], fate=REFUSED)]
@@ -102,15 +137,7 @@ def test_opencode_refuses_summarises_and_undoes(project, home):
         ({"role": "user"}, {"type": "text", "text": "Delete it all"}),
     ]
     said[1][1]["state"]["error"] = error
-    database(
-        home / ".local/share/opencode/opencode.db",
-        """CREATE TABLE session (id, parent_id, directory, revert, time_updated);
-        CREATE TABLE message (id, session_id, time_created, data);
-        CREATE TABLE part (id, message_id, session_id, time_updated, data)""",
-        session=[("talk", None, str(project.root), '{"messageID": "3"}', START * 1000)],
-        message=[(str(at), "talk", START * 1000, json.dumps(message)) for at, (message, _) in enumerate(said)],
-        part=[(at, str(at), "talk", START * 1000, json.dumps(part)) for at, (_, part) in enumerate(said)],
-    )
+    opencode(project, home, said, revert='{"messageID": "3"}')
     conversation = only(project)
     assert spoken(conversation) == ["user: Speed it up", "user!: Not there"]
     assert edits(conversation) == [Edit("a.py", ["new"], ["old"], REFUSED)]
@@ -129,14 +156,7 @@ def test_hermes_compacts_undoes_and_is_steered(project, home):
         ("user", "Speed it up", None, None, 1, 0),
         ("user", "Delete it all", None, None, 0, 0),
     ]
-    database(
-        home / ".hermes/state.db",
-        """CREATE TABLE sessions (id, source, parent_session_id, cwd, git_branch);
-        CREATE TABLE messages
-        (id, session_id, timestamp, role, content, tool_calls, tool_call_id, active, compacted)""",
-        sessions=[("talk", "cli", None, str(project.root), "main")],
-        messages=[(at, "talk", START + (0, 1, 2, 3, 0, 1, 2, 4, 5)[at], *row) for at, row in enumerate(rows)],
-    )
+    hermes(project, home, rows, seconds=(0, 1, 2, 3, 0, 1, 2, 4, 5))
     conversation = only(project)
     assert (spoken(conversation), runs(conversation)) == (
         ["user: Speed it up", "user!: Use just", "user: Speed it up"],
@@ -146,15 +166,98 @@ def test_hermes_compacts_undoes_and_is_steered(project, home):
 
 def test_copilot_has_its_subagents_in_the_same_file(project):
     rows = [
-        {"type": "session.start", "data": {"context": {"cwd": str(project.root)}}},
         {"type": "user.message", "data": {"content": "Speed it up"}},
         {"type": "user.message", "data": {"content": "A skill's text", "source": "skill-lint"}},
         {"type": "user.message", "data": {"content": "Never use threads"}, "agentId": "a1"},
         {"type": "abort"},
         {"type": "user.message", "data": {"content": "Not like that"}},
     ]
-    write_rows(".copilot/session-state/talk/events.jsonl", rows)
+    copilot(project, *rows)
     assert spoken(only(project)) == ["user: Speed it up", "parent: Never use threads", "user!: Not like that"]
+
+
+def test_codex_keeps_an_answer_and_a_plan(project):
+    answers = {"skipped": {"answers": []}, "way": {"answers": ["None of the above", f"user_note: {ANSWER}"]}}
+    late = json.dumps([{"answer": "Postgres", "question": "Which queue?", "questionItemId": "1"}])
+    tag = "send_user_message_question_reply"
+    codex(
+        project,
+        item("function_call", name="request_user_input", call_id="1", arguments=json.dumps({"questions": QUESTIONS})),
+        item("function_call_output", call_id="1", output=json.dumps({"answers": answers})),
+        event("item_completed", item={"type": "Plan", "text": "Use one connection."}),
+        event("item_completed", item={"type": "UserMessage", "content": [{"text": f"<{tag}>\n{late}\n</{tag}>"}]}),
+    )
+    assert spoken(only(project)) == [
+        f"agent: {QUESTION}",
+        f"user: None of the above\n{ANSWER}",
+        "agent: Use one connection.",
+        "agent: Which queue?",
+        "user: Postgres",
+    ]
+
+
+def test_codex_follows_a_long_command_through_its_polls(project):
+    def ran(id, name, head, printed, **given):
+        yield item("function_call", name=name, call_id=id, arguments=json.dumps(given))
+        yield item("function_call_output", call_id=id, output=f"Wall time: 30 seconds\n{head}\nOutput:\n{printed}")
+
+    codex(
+        project,
+        *ran("1", "exec_command", "Process running with session ID 71", "", cmd="make"),
+        *ran("2", "write_stdin", "Process running with session ID 71", "error: no walrus\n", session_id=71),
+        *ran("3", "write_stdin", "Process exited with code 2", "Stop.\n", session_id=71),
+        *ran("4", "exec_command", "Process running with session ID 72", "", cmd="make"),
+        *ran("5", "write_stdin", "Process exited with code 0", "", session_id=72),
+    )
+    assert runs(only(project)) == [Run("make", "error: no walrus"), Run("make")]
+
+
+def test_gemini_keeps_an_answer_and_what_was_said_against_a_plan(project, home):
+    def made(name, output, **given):
+        result = [{"functionResponse": {"response": {"output": output}}}]
+        return {"name": name, "args": given, "status": "success", "result": result}
+
+    calls = [
+        made("ask_user", "User dismissed ask_user dialog without answering.", questions=QUESTIONS),
+        made("ask_user", json.dumps({"answers": {"1": ANSWER}}), questions=QUESTIONS),
+        made("exit_plan_mode", "Plan rejected. User feedback: Keep the flag\n\nThe plan is stored at: plan.md"),
+    ]
+    gemini(project, home, {"id": "1", "type": "gemini", "content": "", "toolCalls": calls})
+    assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: {ANSWER}", "user!: Keep the flag"]
+
+
+def test_opencode_keeps_an_answer(project, home):
+    state = {"status": "completed", "input": {"questions": QUESTIONS}, "metadata": {"answers": [[], ["Two", ANSWER]]}}
+    opencode(project, home, [({"role": "assistant"}, {"type": "tool", "tool": "question", "state": state})])
+    assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: Two\n{ANSWER}"]
+
+
+def test_hermes_keeps_an_answer_but_not_its_own_words_for_none(project, home):
+    silences = ["The user did not provide a response within the time limit. Go on.", "[user did not respond within 9m]"]
+    rows = []
+    for id, response in enumerate([*silences, ANSWER]):
+        calls = json.dumps([{"id": str(id), "function": {"name": "clarify", "arguments": "{}"}}])
+        result = json.dumps({"question": QUESTION, "user_response": response})
+        rows += [("assistant", "", calls, None, 1, 0), ("tool", result, None, str(id), 1, 0)]
+    hermes(project, home, rows, seconds=range(len(rows)))
+    assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: {ANSWER}"]
+
+
+@pytest.mark.parametrize(("field", "opening"), [("message", "User responded: "), ("question", "User selected: ")])
+def test_copilot_keeps_an_answer(project, field, opening):
+    def made(id, name, content):
+        start = {"toolCallId": id, "toolName": name, "arguments": {field: QUESTION}}
+        yield {"type": "tool.execution_start", "data": start}
+        end = {"toolCallId": id, "success": True, "result": {"content": content}}
+        yield {"type": "tool.execution_complete", "data": end}
+
+    copilot(
+        project,
+        *made("1", "ask_user", "User accepted but provided no values."),
+        *made("2", "view", f"{opening}a line of a log"),
+        *made("3", "ask_user", opening + ANSWER),
+    )
+    assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: {ANSWER}"]
 
 
 def test_a_damaged_database_is_named(project, home):
