@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from urllib.parse import unquote
 
 from memhooks.local.conversations.kept import AGENT, USER
@@ -14,6 +15,7 @@ from memhooks.transcripts.reader import Call, Fields, Interruption, Outcome, Spe
 _OUTCOMES: dict[str, Outcome] = {"completed": "done", "failed": "failed", "declined": "refused"}
 _SPEAKERS = {"user_message": USER, "UserMessage": USER, "agent_message": AGENT, "AgentMessage": AGENT}
 _REPLIES = re.compile(r"(?s)<(send_user_message_question_reply)>(.*)</\1>")
+_PATCH = re.compile(r"(?s)\*\*\* Begin Patch.*?\*\*\* End Patch")
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
 
 
@@ -62,6 +64,8 @@ def read(transcript: Transcript) -> list[Step]:
                     output = storage.prose(item, "output")
                     _settle(made, output, running)
                     steps += _answers(made, output, time) if made.name == "request_user_input" else ()
+                    if made.name == "exec" and made.outcome in ("refused", "interrupted"):
+                        steps += _stopped_patches(made, steps)
     return steps
 
 
@@ -81,6 +85,15 @@ def _executed(item: Fields, time: int) -> Call:
     if cwd.startswith("file:///"):
         cwd = unquote(cwd.removeprefix("file:///" if sys.platform == "win32" else "file://"))
     return Call("shell", _with_command(item), time, cwd).end(outcome, text_at(item, "aggregated_output"))
+
+
+def _stopped_patches(script: Call, steps: list[Step]) -> list[Call]:
+    """A patch that the user stopped has no event. It is only a string in the script that would have applied it."""
+    since = takewhile(lambda step: step is not script, reversed(steps))
+    recorded = sum(isinstance(step, Call) and step.name == "apply_patch" for step in since)
+    literals = _PATCH.findall(text_at(script.arguments, "input"))[recorded:]
+    given = ({"patch": one} if "\n" in one else storage.json_object(f'{{"patch": "{one}"}}') for one in literals)
+    return [Call("apply_patch", arguments, script.time).end(script.outcome) for arguments in given]
 
 
 def _patch(changes: Fields) -> Iterator[str]:

@@ -14,7 +14,12 @@ from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step
 
 _FAILURE = re.compile(r"Output: (.*)\nExit Code: [1-9]", re.S)
 _PLAN_REJECTED = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at", re.S)
-_AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
+# The host puts these in the model's mouth, so that the two sides still take turns.
+_FILLERS = (
+    "Got it. Thanks for the additional context!",
+    "[The previous response was interrupted before it completed.]",
+    "Binary content received. Proceeding with analysis.",
+)
 
 
 def find(since: float, problems: list[str]) -> Iterator[Transcript]:
@@ -59,7 +64,7 @@ def _steps(row: Fields) -> Iterator[Step]:
             yield Speech(USER, time, text)
         case "info" if text.startswith("Request cancelled"):
             yield Interruption()
-        case "gemini" if text != _AFTER_A_SUMMARY:
+        case "gemini" if text not in _FILLERS:
             yield Speech(AGENT, time, text)
             for made in objects_at(row, "toolCalls"):
                 yield from _call(made, time)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memhooks.local.conversations.kept import REFUSED, Edit, Run
+from memhooks.local.conversations.kept import INTERRUPTED, REFUSED, Edit, Run
 from tests.transcripts import START, edits, imported, only, runs, spoken, stamp, write_rows
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n same\n-old\n+new\n*** End Patch"
@@ -104,6 +104,20 @@ def test_a_codex_call_that_is_recorded_twice_counts_once(project):
     assert edits(only(project)) == [Edit("a.py", ["new"])]
 
 
+@pytest.mark.parametrize("literal", [json.dumps(PATCH), f"`{PATCH}`"])
+def test_a_patch_that_was_stopped_is_read_from_codexs_script(project, literal):
+    first = {"type": "FileChange", "id": "e1", "status": "completed", "changes": {"b.py": {"unified_diff": "+new"}}}
+    script = "".join(f"await tools.apply_patch({one});" for one in (literal.replace("a.py", "b.py"), literal))
+    codex(
+        project,
+        item("custom_tool_call", name="exec", call_id="1", input=script),
+        event("item_completed", item=first),
+        item("custom_tool_call_output", call_id="1", output="aborted by user after 3.0s"),
+        event("turn_aborted", reason="interrupted"),
+    )
+    assert edits(only(project)) == [Edit("b.py", ["new"]), Edit("a.py", ["new"], ["old"], INTERRUPTED)]
+
+
 def test_a_format_that_gives_no_turns_is_named(project):
     codex(project, event("utterance", words="Speed it up"))
     conversations, [problem] = imported(project)
@@ -118,6 +132,7 @@ def test_gemini_writes_again_and_rewinds(project, home):
         {"id": "1", "type": "user", "content": [{"text": "Speed it up"}, {"text": "<hook_context>a</hook_context>"}]},
         {"id": "2", "type": "gemini", "content": "Wri"},
         {"id": "2", "type": "gemini", "content": "Writing.", "toolCalls": [{**call, "result": denied}]},
+        {"id": "2a", "type": "gemini", "content": "[The previous response was interrupted before it completed.]"},
         {"id": "3", "type": "user", "content": "Delete it all"},
         {"$rewindTo": "3"},
         {"id": "4", "type": "user", "content": "Not there"},
