@@ -198,10 +198,8 @@ class Importer:
         for folder in self._folders:
             with suppress(OSError):
                 others.append(Path(folder, kept.FORGOTTEN, kept.fingerprint(conversation.turns[0])).read_text().split())
-        for turns in others:
-            same = [one == kept.fingerprint(own) for one, own in zip(turns, conversation.turns, strict=False)]
-            if (count := [*same, False].index(False)) > 1:
-                yield count
+        first = kept.fingerprint(conversation.turns[0])
+        return (_copied(conversation.turns, set(other)) for other in others if first in other[:1])
 
     def _starts(self) -> dict[int, set[str]]:
         if self._by_start is None:
@@ -228,6 +226,15 @@ class _Unreadable(Exception):
 def _seen_path(repo: Repo) -> str:
     """Which transcripts have been read, and how they were then."""
     return repo.state("transcripts")
+
+
+def _copied(turns: list[Turn], fingerprints: set[str]) -> int:
+    """An earlier release may have read a turn differently, so the copy goes on to the last words that both have."""
+    count = matches = 0
+    for at, turn in enumerate(turns):
+        if (turn.text or at == count) and kept.fingerprint(turn) in fingerprints:
+            count, matches = at + 1, matches + 1
+    return count if matches > 1 else 0
 
 
 def _joined(before: list[Turn], now: list[Turn], is_damaged: bool) -> list[Turn]:

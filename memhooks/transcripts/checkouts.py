@@ -53,7 +53,7 @@ class Checkouts:
         """Whether it is where agents and editors put this project's: in a checkout, or beside one and named for it."""
         if beside := _TREES_BESIDE.fullmatch(folder.name):
             checkout = str(folder.parent / beside[1])
-            return self.root_of(checkout) == checkout
+            return self.root_of(checkout) == checkout and not os.path.lexists(folder / ".git")
         return folder.name in ("worktrees", ".worktrees") and bool(self.root_of(str(folder)))
 
     def _relative(self, path: str) -> str:

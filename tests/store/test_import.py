@@ -1,6 +1,7 @@
 """`import`, and what `init`, `capture`, `forget` and `share` do with transcripts."""
 
 import random
+import re
 import shutil
 import string
 
@@ -61,6 +62,7 @@ def test_work_trees_and_clones_count_and_a_namesake_does_not(project, tmp_path):
     ours += [tmp_path / "project.worktrees/beside", tmp_path / "project__worktrees/also-beside"]
     others = [Project(tmp_path / "project_").root, Project(project.root / "vendor/nested").root, tmp_path / "old-name"]
     others += [tmp_path / "project-private__worktrees/theirs", tmp_path / "worktrees/anyones"]
+    others.append(Project(tmp_path / "project-worktrees").root / "gone")
     for number, folder in enumerate([*ours, *others]):
         correction(folder, folder.name, start=100 * number).save()
     paths = {id: [edit.path for edit in edits(one)] for id, one in imported(project)[0].items()}
@@ -120,6 +122,31 @@ def test_a_fork_does_not_bring_back_what_was_forgotten(project):
     project.run("forget", ID)
     talk.user("Add a cache").save("-any-name/fork")
     assert spoken(only(project)) == ["user: Add a cache"]
+
+
+@pytest.fixture
+def read_differently(project):
+    """A transcript that was imported by a release which still kept its reasoning."""
+    talk = Claude(project.root, ID).user("Acme is our buyer").agent("<think>Is it?</think>Noted.").user("It pays 4M")
+    talk.save()
+    with pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr("memhooks.transcripts.turns._REASONING", re.compile("(?!)"))
+        only(project)
+    return talk
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_a_fork_drops_a_past_that_an_earlier_release_read_differently(project, read_differently, is_forgotten):
+    if is_forgotten:
+        project.run("forget", ID)
+    read_differently.user("Add a cache").save("-any-name/fork")
+    assert spoken(imported(project)[0]["fork"]) == ["user: Add a cache"]
+
+
+def test_without_its_record_of_what_was_read_an_import_reads_all_again(project, read_differently):
+    assert "Is it?" in spoken(only(project))[1]
+    (project.root / ".git/memhooks/transcripts").unlink()
+    assert spoken(only(project)) == ["user: Acme is our buyer", "agent: Noted.", "user: It pays 4M"]
 
 
 DAMAGE = {
