@@ -1,5 +1,6 @@
 """Codex: a file for each thread. Its events are the clean view; its `response_item` rows mix in injected text."""
 
+import json
 import re
 import shlex
 import sys
@@ -16,6 +17,7 @@ _OUTCOMES: dict[str, Outcome] = {"completed": "done", "failed": "failed", "decli
 _SPEAKERS = {"user_message": USER, "UserMessage": USER, "agent_message": AGENT, "AgentMessage": AGENT}
 _REPLIES = re.compile(r"(?s)<(send_user_message_question_reply)>(.*)</\1>")
 _PATCH = re.compile(r"(?s)\*\*\* Begin Patch.*?\*\*\* End Patch")
+_ESCAPE = re.compile(r"(?s)((?:\\u[0-9a-fA-F]{4})+|\\[nrt])|\\(.)")  # in a string of JavaScript
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
 
 
@@ -37,11 +39,13 @@ def read(transcript: Transcript) -> list[Step]:
     steps: list[Step] = []
     calls: dict[str, Call] = {}  # as the model made them, which before 0.147 is the only record of a call
     running: dict[int, Call] = {}  # long commands, which later calls poll by a number
+    prompts: list[int] = []  # where each of the user's messages is among the steps
     for row in storage.rows(transcript):
         payload, time = object_at(row, "payload"), storage.time_of(row)
         item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
         match row.get("type"), text_at(item, "type"):
             case "event_msg", kind if kind in _SPEAKERS:
+                prompts += [len(steps)] * (_SPEAKERS[kind] == USER)
                 steps += _said(_SPEAKERS[kind], text_at(item, "message") or storage.prose(item), time)
             case "event_msg", "CommandExecution" | "FileChange":
                 if twin := calls.pop(text_at(item, "id"), None):
@@ -50,9 +54,8 @@ def read(transcript: Transcript) -> list[Step]:
             case "event_msg", "turn_aborted" if item.get("reason") == "interrupted":
                 steps.append(Interruption())
             case "event_msg", "thread_rolled_back":
-                prompts = [at for at, step in enumerate(steps) if isinstance(step, Speech) and step.speaker == USER]
-                if taken_back := prompts[max(len(prompts) - number_at(item, "num_turns"), 0) :]:
-                    del steps[taken_back[0] :]
+                if (standing := max(len(prompts) - number_at(item, "num_turns"), 0)) < len(prompts):
+                    del steps[prompts[standing] :], prompts[standing:]
             case "response_item", "function_call" | "custom_tool_call":
                 given = storage.json_object(item.get("arguments")) or {"input": item.get("input")}
                 calls[text_at(item, "call_id")] = call = Call(text_at(item, "name"), _with_command(given), time)
@@ -74,7 +77,7 @@ def _said(speaker: str, text: str, time: int) -> list[Step]:
     wrapped = _REPLIES.fullmatch(text.strip()) if speaker == USER else None
     if not (replies := wrapped and objects_at(storage.json_object(f'{{"all": {wrapped[2]}}}'), "all")):
         return [Speech(speaker, time, text)]
-    return [step for one in replies for step in answered(time, text_at(one, "question"), [one.get("answer")], time)]
+    return [step for one in replies for step in answered(time, text_at(one, "question"), one.get("answer"), time)]
 
 
 def _executed(item: Fields, time: int) -> Call:
@@ -92,8 +95,8 @@ def _stopped_patches(script: Call, steps: list[Step]) -> list[Call]:
     since = takewhile(lambda step: step is not script, reversed(steps))
     recorded = sum(isinstance(step, Call) and step.name == "apply_patch" for step in since)
     literals = _PATCH.findall(text_at(script.arguments, "input"))[recorded:]
-    given = ({"patch": one} if "\n" in one else storage.json_object(f'{{"patch": "{one}"}}') for one in literals)
-    return [Call("apply_patch", arguments, script.time).end(script.outcome) for arguments in given]
+    patches = (_ESCAPE.sub(lambda escape: escape[2] or json.loads(f'"{escape[1]}"'), one) for one in literals)
+    return [Call("apply_patch", {"patch": patch}, script.time).end(script.outcome) for patch in patches]
 
 
 def _patch(changes: Fields) -> Iterator[str]:
@@ -117,15 +120,16 @@ def _answers(call: Call, output: str, time: int) -> Iterator[Step]:
     by_question = object_at(storage.json_object(output), "answers")
     for asked in objects_at(call.arguments, "questions"):
         given = list_at(object_at(by_question, text_at(asked, "id")), "answers")
-        answers = (str(one).removeprefix("user_note: ") for one in given)
+        answers = [] if asked.get("isSecret") else [str(one).removeprefix("user_note: ") for one in given]
         yield from answered(call.time, text_at(asked, "question"), answers, time)
 
 
 def _settle(call: Call, output: str, running: dict[int, Call]) -> None:
-    if call.name == "write_stdin":
-        call = running.pop(number_at(call.arguments, "session_id"), call)
     wrapped = storage.json_object(output)
     head, _, printed = output.partition("Output:\n")
+    # A poll that failed, or that stopped the command, says nothing of whether the command works.
+    if call.name == "write_stdin" and "Process " in head and "exited with code 130" not in head:
+        call = running.pop(number_at(call.arguments, "session_id"), call)
     if "rejected by user" in head[:200]:
         call.end("refused")
     elif "aborted by user" in head[:200]:

@@ -8,6 +8,7 @@ from memhooks.transcripts import storage
 from memhooks.transcripts.reader import Call, Fields, Interruption, Speech, Step, Transcript, answered
 
 _ANSWERS = ("User responded: ", "User selected: ")
+_NO_ANSWER = "The user is not available to respond"  # the host's words, in autopilot
 
 
 def find(since: float, problems: list[str]) -> Iterator[Transcript]:
@@ -53,7 +54,6 @@ def _settle(call: Call, data: Fields, time: int) -> Iterator[Step]:
         output = error or text_at(object_at(data, "result"), "content").partition("\n<shellId: ")[0]
         has_failed = not data.get("success") or object_at(data, "shellExecution").get("exitCode")
         call.end("failed" if has_failed else "done", output)
-        if call.name == "ask_user" and output.startswith(_ANSWERS):
-            yield from answered(
-                call.time, text_at(call.arguments, "message", "question"), [output.partition(": ")[2]], time
-            )
+        answer = output.partition(": ")[2] if output.startswith(_ANSWERS) else ""
+        if call.name == "ask_user" and not answer.startswith(_NO_ANSWER):
+            yield from answered(call.time, text_at(call.arguments, "message", "question"), answer, time)

@@ -79,7 +79,7 @@ def _call(made: Fields, time: int) -> Iterator[Step]:
     if call.name == "ask_user":
         answers = object_at(storage.json_object(output), "answers")
         for place, asked in enumerate(objects_at(call.arguments, "questions")):
-            yield from answered(call.time, text_at(asked, "question"), [answers.get(str(place))], time)
+            yield from answered(call.time, text_at(asked, "question"), answers.get(str(place)), time)
     elif call.name == "exit_plan_mode" and (feedback := _PLAN_REJECTED.match(output)):
         yield Speech(USER, time, feedback[1], interrupts=True)
 

@@ -1,7 +1,6 @@
 """Hermes: one database. A compaction retires every message, and writes a summary and the last few anew."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +20,8 @@ _MESSAGES = "SELECT * FROM messages WHERE session_id = ? AND (active OR compacte
 _IN_PARTS = "\0json:"
 _SUMMARY = ("[CONTEXT ", "[PRIOR CONTEXT")  # it can stand in either speaker's name
 _STEERING = "[OUT-OF-BAND USER MESSAGE"
-_NO_ANSWER = re.compile(r"(?s)\[.*\]|The user did not provide a response .*")  # Hermes's words, in the user's place
+# Hermes's words, in the place of the user's answer.
+_NO_ANSWER = ("The user did not provide a response", "[user did not respond", "[oneshot mode", "[clarify prompt could")
 
 
 def find(since: float, problems: list[str]) -> Iterator[Transcript]:
@@ -75,7 +75,7 @@ def _settle(call: Call, text: str, time: int) -> Iterator[Step]:
         call.end("failed" if has_failed else "done", text_at(result, "output", "error"))
     if "path" in call.arguments:  # it may be relative to an earlier `cd`
         call.arguments["path"] = text_at(result, "resolved_path") or call.arguments["path"]
-    if call.name == "clarify" and not _NO_ANSWER.fullmatch(answer := text_at(result, "user_response")):
-        yield from answered(call.time, text_at(result, "question"), [answer], time)
+    if call.name == "clarify" and not text_at(result, "user_response").startswith(_NO_ANSWER):
+        yield from answered(call.time, text_at(result, "question"), result.get("user_response"), time)
     if steering := text.partition(f"\n{_STEERING}")[2]:
         yield Speech(USER, time, steering.partition("]")[2].partition("[/OUT-OF-BAND")[0], interrupts=True)

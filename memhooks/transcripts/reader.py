@@ -78,9 +78,9 @@ class Interruption:
 Step: TypeAlias = Speech | Call | Interruption
 
 
-def answered(asked: int, question: str, answers: Iterable[object], time: int) -> list[Step]:
-    """What the agent asked through a tool, and what the user chose or typed. Nothing, if they gave no answer."""
-    answer = "\n".join(str(one) for one in answers if one)
+def answered(asked: int, question: str, answers: object, time: int) -> list[Step]:
+    """What the agent asked through a tool, and what the user chose or typed: one answer or a list, or none."""
+    answer = "\n".join(str(one) for one in (answers if isinstance(answers, list) else [answers]) if one)
     return [Speech(AGENT, asked, question), Speech(USER, time, answer)] if answer else []
 
 

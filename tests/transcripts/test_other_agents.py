@@ -1,6 +1,7 @@
 """What a scripted, non-interactive client cannot be made to write: refusals, answers, rewinds, older formats."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -104,8 +105,10 @@ def test_a_codex_call_that_is_recorded_twice_counts_once(project):
     assert edits(only(project)) == [Edit("a.py", ["new"])]
 
 
-@pytest.mark.parametrize("literal", [json.dumps(PATCH), f"`{PATCH}`"])
-def test_a_patch_that_was_stopped_is_read_from_codexs_script(project, literal):
+@pytest.mark.parametrize("quote", [json.dumps, repr, lambda text: "`" + re.sub(r"[`\\]", r"\\\g<0>", text) + "`"])
+def test_a_patch_that_was_stopped_is_read_from_codexs_script(project, quote):
+    line = r"""say("é\n", '`')"""
+    literal = quote(PATCH.replace("+new", f"+{line}"))
     first = {"type": "FileChange", "id": "e1", "status": "completed", "changes": {"b.py": {"unified_diff": "+new"}}}
     script = "".join(f"await tools.apply_patch({one});" for one in (literal.replace("a.py", "b.py"), literal))
     codex(
@@ -115,7 +118,7 @@ def test_a_patch_that_was_stopped_is_read_from_codexs_script(project, literal):
         item("custom_tool_call_output", call_id="1", output="aborted by user after 3.0s"),
         event("turn_aborted", reason="interrupted"),
     )
-    assert edits(only(project)) == [Edit("b.py", ["new"]), Edit("a.py", ["new"], ["old"], INTERRUPTED)]
+    assert edits(only(project)) == [Edit("b.py", ["new"]), Edit("a.py", [line], ["old"], INTERRUPTED)]
 
 
 def test_a_format_that_gives_no_turns_is_named(project):
@@ -211,6 +214,27 @@ def test_codex_keeps_an_answer_and_a_plan(project):
     ]
 
 
+def test_codex_keeps_no_secret_answer_and_rewinds_past_an_answer(project):
+    def asked(id, answer, **fields):
+        questions = [{"id": "way", "question": QUESTION, **fields}]
+        yield item(
+            "function_call", name="request_user_input", call_id=id, arguments=json.dumps({"questions": questions})
+        )
+        yield item("function_call_output", call_id=id, output=json.dumps({"answers": {"way": {"answers": [answer]}}}))
+
+    codex(
+        project,
+        event("user_message", message="Speed it up"),
+        *asked("1", "tulip walrus", isSecret=True),
+        event("user_message", message="Delete it all"),
+        *asked("2", ANSWER),
+        event("thread_rolled_back", num_turns=1),
+        event("user_message", message="Delete half"),
+        event("thread_rolled_back", num_turns=1),
+    )
+    assert spoken(only(project)) == ["user: Speed it up"]
+
+
 def test_codex_follows_a_long_command_through_its_polls(project):
     def ran(id, name, head, printed, **given):
         yield item("function_call", name=name, call_id=id, arguments=json.dumps(given))
@@ -222,7 +246,10 @@ def test_codex_follows_a_long_command_through_its_polls(project):
         *ran("2", "write_stdin", "Process running with session ID 71", "error: no walrus\n", session_id=71),
         *ran("3", "write_stdin", "Process exited with code 2", "Stop.\n", session_id=71),
         *ran("4", "exec_command", "Process running with session ID 72", "", cmd="make"),
-        *ran("5", "write_stdin", "Process exited with code 0", "", session_id=72),
+        *ran("5", "write_stdin", "write_stdin failed: stdin is closed", "", session_id=72),
+        *ran("6", "write_stdin", "Process exited with code 0", "", session_id=72),
+        *ran("7", "exec_command", "Process running with session ID 73", "Listening\n", cmd="serve"),
+        *ran("8", "write_stdin", "Process exited with code 130", "^C\n", session_id=73),
     )
     assert runs(only(project)) == [Run("make", "error: no walrus"), Run("make")]
 
@@ -241,8 +268,9 @@ def test_gemini_keeps_an_answer_and_what_was_said_against_a_plan(project, home):
     assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: {ANSWER}", "user!: Keep the flag"]
 
 
-def test_opencode_keeps_an_answer(project, home):
-    state = {"status": "completed", "input": {"questions": QUESTIONS}, "metadata": {"answers": [[], ["Two", ANSWER]]}}
+@pytest.mark.parametrize("answers", [[[], ["Two", ANSWER]], [None, f"Two\n{ANSWER}"]])
+def test_opencode_keeps_an_answer(project, home, answers):
+    state = {"status": "completed", "input": {"questions": QUESTIONS}, "metadata": {"answers": answers}}
     opencode(project, home, [({"role": "assistant"}, {"type": "tool", "tool": "question", "state": state})])
     assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: Two\n{ANSWER}"]
 
@@ -250,12 +278,13 @@ def test_opencode_keeps_an_answer(project, home):
 def test_hermes_keeps_an_answer_but_not_its_own_words_for_none(project, home):
     silences = ["The user did not provide a response within the time limit. Go on.", "[user did not respond within 9m]"]
     rows = []
-    for id, response in enumerate([*silences, ANSWER]):
+    for id, response in enumerate([*silences, "[1, 2, 4]", ["Two", ANSWER]]):
         calls = json.dumps([{"id": str(id), "function": {"name": "clarify", "arguments": "{}"}}])
         result = json.dumps({"question": QUESTION, "user_response": response})
         rows += [("assistant", "", calls, None, 1, 0), ("tool", result, None, str(id), 1, 0)]
     hermes(project, home, rows, seconds=range(len(rows)))
-    assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: {ANSWER}"]
+    asked = f"agent: {QUESTION}"
+    assert spoken(only(project)) == [asked, "user: [1, 2, 4]", asked, f"user: Two\n{ANSWER}"]
 
 
 @pytest.mark.parametrize(("field", "opening"), [("message", "User responded: "), ("question", "User selected: ")])
@@ -270,7 +299,8 @@ def test_copilot_keeps_an_answer(project, field, opening):
         project,
         *made("1", "ask_user", "User accepted but provided no values."),
         *made("2", "view", f"{opening}a line of a log"),
-        *made("3", "ask_user", opening + ANSWER),
+        *made("3", "ask_user", f"{opening}The user is not available to respond and will review your work later."),
+        *made("4", "ask_user", opening + ANSWER),
     )
     assert spoken(only(project)) == [f"agent: {QUESTION}", f"user: {ANSWER}"]
 

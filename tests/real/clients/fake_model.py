@@ -18,6 +18,7 @@ from typing import Any
 Json = dict[str, Any]
 Reply = tuple[str, Any]  # (tool name, arguments), or ("say", text)
 
+SECONDS_TO_MEET = 120
 SUMMARY = "say:<state_snapshot>Work went on.</state_snapshot>"  # in the form that Gemini CLI asks for
 
 
@@ -118,7 +119,7 @@ class Model(ThreadingHTTPServer):
             self.requests.append({"path": path, "body": body, "reply": step, "offers_tools": bool(tools)})
         if together := re.match(r"\$TOGETHER\((\d+)\)", step):
             agents, step = int(together[1]), step[together.end() :]
-            self.meetings.setdefault(agents, threading.Barrier(agents)).wait()
+            self.meetings.setdefault(agents, threading.Barrier(agents)).wait(SECONDS_TO_MEET)
         step = re.sub(r"\$SEEN\((.*?)\)", lambda seen: ["", *re.findall(seen[1], json.dumps(body))][-1], step)
         return parse_step(step, tools)
 
